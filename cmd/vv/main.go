@@ -1,0 +1,53 @@
+// Command vv fits regression models that know how wrong they are, and
+// reproduces the paper behind them. Run it without arguments for help.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+var errInterrupted = errors.New("interrupted; files that were already there are whole")
+
+func main() {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		<-signals
+		signal.Stop(signals) // A second Ctrl-C ends the program at once.
+		cancel(errInterrupted)
+	}()
+	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// run returns the exit status.
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := &cobra.Command{
+		Use:           "vv",
+		Short:         "Regression that knows how wrong it is",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.AddCommand(reproduceCommand())
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	fmt.Fprintln(stderr, "vv:", err)
+	if errors.Is(err, errInterrupted) {
+		return 130
+	}
+	return 1
+}

@@ -1,0 +1,74 @@
+// Package check scores predictive distributions against what happened: the
+// paper's seven posterior predictive checks, CRPS and interval coverage.
+package check
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/vv/vv/vvlib/internal/random"
+	"github.com/vv/vv/vvlib/predictive"
+)
+
+// Scores are pooled over rows and targets, in the targets' units.
+//
+// With predictive mean m, variance v and one draw y*, the residuals are m − y
+// for the mean, v − (m − y)² for the variance and y* − y for the sample. Each
+// has a bias, its mean, and an RMSE.
+type Scores struct {
+	Rows int
+	// LL is the log predictive density, summed over targets and averaged over rows.
+	LL                     float64
+	MeanBias, MeanRMSE     float64
+	VarBias, VarRMSE       float64
+	SampleBias, SampleRMSE float64
+	CRPS                   float64
+	// Coverage90 is the share of outcomes inside the central 90% interval.
+	Coverage90 float64
+}
+
+// Tally accumulates scores in constant memory.
+type Tally struct {
+	rng                    *rand.Rand
+	rows, values           float64
+	ll, crps, covered      float64
+	mean, variance, sample residuals
+}
+
+type residuals struct{ sum, squares float64 }
+
+func (r *residuals) add(x float64) { r.sum, r.squares = r.sum+x, r.squares+x*x }
+
+func (r *residuals) biasAndRMSE(n float64) (float64, float64) {
+	return r.sum / n, math.Sqrt(r.squares / n)
+}
+
+// NewTally returns an empty tally whose predictive draws follow from seed.
+func NewTally(seed uint64) *Tally { return &Tally{rng: random.Stream(seed, "check")} }
+
+// Add scores one row: a prediction and an outcome for each target.
+func (t *Tally) Add(predictions []predictive.Distribution, outcomes []float64) {
+	t.rows++
+	for i, d := range predictions {
+		y := outcomes[i]
+		miss := d.Mean() - y
+		t.values++
+		t.ll += d.LogProb(y)
+		t.crps += d.CRPS(y)
+		t.mean.add(miss)
+		t.variance.add(d.Variance() - miss*miss)
+		t.sample.add(d.Sample(t.rng) - y)
+		if p := d.CDF(y); 0.05 <= p && p <= 0.95 {
+			t.covered++
+		}
+	}
+}
+
+// Scores returns the scores so far.
+func (t *Tally) Scores() Scores {
+	s := Scores{Rows: int(t.rows), LL: t.ll / t.rows, CRPS: t.crps / t.values, Coverage90: t.covered / t.values}
+	s.MeanBias, s.MeanRMSE = t.mean.biasAndRMSE(t.values)
+	s.VarBias, s.VarRMSE = t.variance.biasAndRMSE(t.values)
+	s.SampleBias, s.SampleRMSE = t.sample.biasAndRMSE(t.values)
+	return s
+}

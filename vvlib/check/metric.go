@@ -1,0 +1,59 @@
+package check
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// Metric is one field of Scores.
+type Metric struct {
+	Name  string // In CSV and JSON.
+	Label string
+	Of    func(*Scores) *float64
+}
+
+// PaperMetrics lists the paper's seven checks, in its order.
+func PaperMetrics() []Metric {
+	return []Metric{
+		{"ll", "LL", func(s *Scores) *float64 { return &s.LL }},
+		{"mean_bias", "Mean bias", func(s *Scores) *float64 { return &s.MeanBias }},
+		{"mean_rmse", "Mean RMSE", func(s *Scores) *float64 { return &s.MeanRMSE }},
+		{"var_bias", "Variance bias", func(s *Scores) *float64 { return &s.VarBias }},
+		{"var_rmse", "Variance RMSE", func(s *Scores) *float64 { return &s.VarRMSE }},
+		{"sample_bias", "Sample bias", func(s *Scores) *float64 { return &s.SampleBias }},
+		{"sample_rmse", "Sample RMSE", func(s *Scores) *float64 { return &s.SampleRMSE }},
+	}
+}
+
+// Metrics lists the paper's checks, then CRPS and coverage.
+func Metrics() []Metric {
+	return append(PaperMetrics(),
+		Metric{"crps", "CRPS", func(s *Scores) *float64 { return &s.CRPS }},
+		Metric{"coverage90", "90% coverage", func(s *Scores) *float64 { return &s.Coverage90 }},
+	)
+}
+
+// MarshalJSON writes one object, with null for a score that is not finite.
+func (s Scores) MarshalJSON() ([]byte, error) {
+	out := fmt.Appendf(nil, `{"rows":%d`, s.Rows)
+	for _, m := range Metrics() {
+		text := "null"
+		if v := *m.Of(&s); !math.IsNaN(v) && !math.IsInf(v, 0) {
+			text = strconv.FormatFloat(v, 'g', -1, 64)
+		}
+		out = fmt.Appendf(out, `,%q:%s`, m.Name, text)
+	}
+	return append(out, '}'), nil
+}
+
+// String lists the scores, one to a line.
+func (s Scores) String() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%-14s %d", "Rows", s.Rows)
+	for _, m := range Metrics() {
+		fmt.Fprintf(&b, "\n%-14s %.4g", m.Label, *m.Of(&s))
+	}
+	return b.String()
+}

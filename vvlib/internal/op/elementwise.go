@@ -1,0 +1,29 @@
+package op
+
+import (
+	. "github.com/gomlx/gomlx/core/graph"
+)
+
+// Polynomial is Σ coefficients[k]·xᵏ, by Horner's rule.
+func Polynomial(x *Node, coefficients ...float64) *Node {
+	last := len(coefficients) - 1
+	sum := AddScalar(MulScalar(x, coefficients[last]), coefficients[last-1])
+	for k := last - 2; k >= 0; k-- {
+		sum = AddScalar(Mul(sum, x), coefficients[k])
+	}
+	return sum
+}
+
+// LogSumExp reduces the first axis of x to log Σ exp x.
+func LogSumExp(x *Node) *Node {
+	top := ReduceAndKeep(x, ReduceMax, 0)
+	terms := Exp(Sub(x, top))
+	sum := ReduceAndKeep(terms, ReduceSum, 0)
+	value := WithGradient(Add(top, Log(sum)), []*Node{x}, func(v *Node) []*Node {
+		return []*Node{Mul(terms, Div(v, sum))}
+	})
+	return Squeeze(value, 0)
+}
+
+// At is x[i], without the first axis.
+func At(x *Node, i int) *Node { return Squeeze(Slice(x, AxisElem(i)), 0) }

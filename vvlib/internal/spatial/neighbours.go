@@ -1,0 +1,50 @@
+package spatial
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/spatial/vptree"
+)
+
+type point struct {
+	index  int32
+	values []float64
+}
+
+// Distance keeps repeated rows a hair apart. gonum's tree takes the point
+// nearest to a vantage point to be that point, and would lose its twin.
+func (p *point) Distance(other vptree.Comparable) float64 {
+	q := other.(*point) //nolint:forcetypeassert // The tree holds only points.
+	if p == q {
+		return 0
+	}
+	return math.Sqrt(squaredDistance(p.values, q.values)) + math.SmallestNonzeroFloat32
+}
+
+// Neighbours lists the k rows nearest to each row: itself first, then by distance.
+func Neighbours(rows *mat.Dense, k int, rng *rand.Rand) ([][]int32, error) {
+	n, _ := rows.Dims()
+	points := make([]vptree.Comparable, n)
+	for i := range points {
+		points[i] = &point{int32(i), rows.RawRowView(i)}
+	}
+	tree, err := vptree.New(slices.Clone(points), 0, rng)
+	if err != nil {
+		return nil, err
+	}
+	lists := make([][]int32, n)
+	for i, p := range points {
+		nearest := vptree.NewNKeeper(k)
+		tree.NearestSet(nearest, p)
+		lists[i] = append(make([]int32, 0, k), int32(i))
+		for _, found := range nearest.Heap {
+			if other, ok := found.Comparable.(*point); ok && other.index != int32(i) && len(lists[i]) < k {
+				lists[i] = append(lists[i], other.index)
+			}
+		}
+	}
+	return lists, nil
+}

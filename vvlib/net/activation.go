@@ -1,0 +1,39 @@
+package net
+
+import (
+	. "github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/ml/layers/activation"
+	"github.com/gomlx/gomlx/support/exceptions"
+
+	"github.com/vv/vv/vvlib/internal/op"
+)
+
+// Activation names the nonlinearity of a hidden layer.
+type Activation string
+
+// The activations.
+const (
+	ELU       Activation = "elu"
+	ReLU      Activation = "relu"
+	Sigmoidal Activation = "sigmoid"
+)
+
+// Apply returns the activation of x.
+func (a Activation) Apply(x *Node) *Node {
+	switch a {
+	case ELU:
+		slope := Exp(MinScalar(x, 0))
+		return op.WithSlope(Max(x, MinusOne(slope)), x, func() *Node { return slope })
+	case ReLU:
+		return activation.Relu(x)
+	case Sigmoidal:
+		return Sigmoid(x)
+	}
+	exceptions.Panicf("unknown activation %q", a)
+	return nil
+}
+
+// Positive is the softplus, log(1 + eˣ).
+func Positive(x *Node) *Node {
+	return op.WithSlope(activation.Softplus(x), x, func() *Node { return Sigmoid(x) })
+}

@@ -1,0 +1,60 @@
+package net
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+
+	. "github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/support/exceptions"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/vv/vv/vvlib/internal/op"
+)
+
+// Network is a trainable function of each row. A model calls it once for each
+// quantity that it learns, in a scope of its own.
+type Network interface {
+	// Apply maps x [inputs, rows] to [outputs, rows].
+	Apply(s Scope, x *Node, outputs int) *Node
+}
+
+// MLP is a stack of dense layers with a linear output.
+type MLP struct {
+	Hidden     []int      `json:"hidden"`
+	Activation Activation `json:"activation"`
+	// FanInInit draws weights and biases from U(±1/√inputs), as PyTorch does.
+	// Otherwise weights are Glorot-uniform and biases zero, as in Keras.
+	FanInInit bool `json:"fan_in_init,omitempty"`
+}
+
+// Apply implements Network.
+func (m MLP) Apply(s Scope, x *Node, outputs int) *Node {
+	if x.Rank() != 2 {
+		exceptions.Panicf("a network takes [inputs, rows], not %s", x.Shape())
+	}
+	for i, units := range m.Hidden {
+		x = m.Activation.Apply(m.dense(s, fmt.Sprint("hidden", i), x, units))
+	}
+	return m.dense(s, "output", x, outputs)
+}
+
+// dense keeps the biases as a last column of the weights: one tensor a layer
+// halves the optimiser's operations.
+func (m MLP) dense(s Scope, name string, x *Node, outputs int) *Node {
+	inputs := x.Shape().Dim(0)
+	w := s.Weight(name, m.initLayer, outputs, inputs+1)
+	return op.Affine(w, x)
+}
+
+func (m MLP) initLayer(rng *rand.Rand, _ *mat.Dense, into Array) {
+	outputs, inputs := into.Dims[0], into.Dims[1]-1
+	if m.FanInInit {
+		Uniform(1/math.Sqrt(float64(inputs)))(rng, nil, into)
+		return
+	}
+	Uniform(math.Sqrt(6/float64(inputs+outputs)))(rng, nil, into)
+	for i := range outputs {
+		into.Values[i*(inputs+1)+inputs] = 0
+	}
+}

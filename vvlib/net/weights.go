@@ -1,0 +1,81 @@
+package net
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/gomlx/gomlx/core/tensors"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/vv/vv/vvlib/internal/random"
+)
+
+// Array is a row-major tensor in ordinary memory, tied to no backend.
+type Array struct {
+	Dims   []int
+	Values []float32
+}
+
+// NewArray returns an array of zeros.
+func NewArray(dims ...int) Array {
+	size := 1
+	for _, d := range dims {
+		size *= d
+	}
+	return Array{Dims: dims, Values: make([]float32, size)}
+}
+
+// ArrayOf copies a float32 tensor. Like GoMLX's accessors, it panics if the device fails.
+func ArrayOf(t *tensors.Tensor) Array {
+	return Array{Dims: slices.Clone(t.Shape().Dimensions), Values: tensors.MustCopyFlatData[float32](t)}
+}
+
+// Tensor copies the array into a new tensor.
+func (a Array) Tensor() *tensors.Tensor {
+	return tensors.FromFlatDataAndDimensions(a.Values, a.Dims...)
+}
+
+// Weights are a model's values by name.
+type Weights map[string]Array
+
+// Init fills an array with initial weights. inputs holds candidate rows for
+// weights that start from data, such as pseudo-inputs.
+type Init func(rng *rand.Rand, inputs *mat.Dense, into Array)
+
+// Initial returns the starting value of the weights. Each name has a random
+// stream of its own, so adding a part to a model leaves the others as they were.
+func (s Spec) Initial(seed uint64, inputs *mat.Dense) Array {
+	array := NewArray(s.Dims...)
+	s.Init(random.Stream(seed, s.Name), inputs, array)
+	return array
+}
+
+// Uniform draws each weight from [−limit, limit].
+func Uniform(limit float64) Init {
+	return func(rng *rand.Rand, _ *mat.Dense, into Array) {
+		for i := range into.Values {
+			into.Values[i] = float32(limit * (2*rng.Float64() - 1))
+		}
+	}
+}
+
+// Constant sets each weight to value.
+func Constant(value float64) Init {
+	return func(_ *rand.Rand, _ *mat.Dense, into Array) {
+		for i := range into.Values {
+			into.Values[i] = float32(value)
+		}
+	}
+}
+
+// SampledRows fills [inputs, n] with n rows drawn without replacement, for as
+// long as there are rows left.
+func SampledRows(rng *rand.Rand, inputs *mat.Dense, into Array) {
+	available, _ := inputs.Dims()
+	order, n := rng.Perm(available), into.Dims[1]
+	for j := range n {
+		for i, x := range inputs.RawRowView(order[j%available]) {
+			into.Values[i*n+j] = float32(x)
+		}
+	}
+}

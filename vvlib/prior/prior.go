@@ -1,0 +1,67 @@
+// Package prior holds the priors over the noise precision λ.
+//
+// A prior only shapes training, through KL(q ‖ prior). Predictions come from q
+// alone, so a model trained with a prior of your own loads without it.
+package prior
+
+import (
+	. "github.com/gomlx/gomlx/core/graph"
+
+	"github.com/vv/vv/vvlib/dist"
+	"github.com/vv/vv/vvlib/net"
+)
+
+// Prior is a distribution over the precisions of one row.
+type Prior interface {
+	// KL returns KL(q ‖ prior) for each row, summed over dimensions: q is
+	// [D, rows] and the result is [rows].
+	KL(m Model, q dist.Gamma) *Node
+}
+
+// Model is what a model lends to its prior while the loss is built.
+type Model struct {
+	// Scope holds the prior's own weights.
+	Scope net.Scope
+	// Inputs is the number of values in one input, and so in a pseudo-input.
+	Inputs int
+	// Posterior is the model's q at other inputs: [Inputs, K] gives [D, K].
+	Posterior func(inputs *Node) dist.Gamma
+	// Logits returns the unnormalised log weights [K, rows] that a network of
+	// the model's kind gives to K components.
+	Logits func(components int) *Node
+	// Rule returns the model's estimator for expectations under q.
+	Rule func() dist.Rule
+}
+
+// Options are the settings of the paper's priors.
+type Options struct {
+	// Components is K for the VAMP priors and vbem-star.
+	Components int `json:"components"`
+	// Shape and Rate define the standard prior.
+	Shape float64 `json:"shape"`
+	Rate  float64 `json:"rate"`
+}
+
+// Kind is one of the paper's priors.
+type Kind struct {
+	Name  string
+	Label string // As the paper prints it.
+	New   func(Options) Prior
+}
+
+// Kinds lists the eight priors in the paper's order.
+func Kinds() []Kind {
+	vamp := func(weighted, trained bool) func(Options) Prior {
+		return func(o Options) Prior { return VAMP{Components: o.Components, Weighted: weighted, Trained: trained} }
+	}
+	return []Kind{
+		{"vap", "VAP", func(Options) Prior { return VAP{} }},
+		{"standard", "Standard", func(o Options) Prior { return Standard{Shape: o.Shape, Rate: o.Rate} }},
+		{"vamp", "VAMP", vamp(false, false)},
+		{"vamp-star", "VAMP*", vamp(false, true)},
+		{"xvamp", "xVAMP", vamp(true, false)},
+		{"xvamp-star", "xVAMP*", vamp(true, true)},
+		{"vbem", "VBEM", func(Options) Prior { return VBEM{} }},
+		{"vbem-star", "VBEM*", func(o Options) Prior { return VBEMStar{Components: o.Components} }},
+	}
+}

@@ -1,0 +1,40 @@
+package prior
+
+import (
+	. "github.com/gomlx/gomlx/core/graph"
+
+	"github.com/vv/vv/vvlib/dist"
+	"github.com/vv/vv/vvlib/net"
+)
+
+// VBEM mixes a fixed grid of 144 Gammas, with weights that depend on the row.
+type VBEM struct{}
+
+var vbemGrid = []float64{0.05, 0.1, 0.25, 0.5, 0.75, 1, 1.5, 2, 2.5, 3, 3.5, 4}
+
+// KL implements Prior.
+func (VBEM) KL(m Model, q dist.Gamma) *Node {
+	var shapes, rates []float64
+	for _, shape := range vbemGrid {
+		for _, rate := range vbemGrid {
+			shapes, rates = append(shapes, shape), append(rates, rate)
+		}
+	}
+	everyDimension := func(values []float64) *Node {
+		return BroadcastPrefix(ConstAs(q.Shape, values), q.Shape.Shape().Dim(0))
+	}
+	grid := dist.Gamma{Shape: everyDimension(shapes), Rate: everyDimension(rates)}
+	return q.MixtureKL(dist.GammaMixture{Logits: m.Logits(len(shapes)), Components: grid}, m.Rule())
+}
+
+// VBEMStar is VBEM with trained components in place of the grid.
+type VBEMStar struct{ Components int }
+
+// KL implements Prior.
+func (p VBEMStar) KL(m Model, q dist.Gamma) *Node {
+	trained := func(name string) *Node {
+		return net.Positive(m.Scope.Weight(name, net.Uniform(3), q.Shape.Shape().Dim(0), p.Components))
+	}
+	components := dist.Gamma{Shape: trained("shape"), Rate: trained("rate")}
+	return q.MixtureKL(dist.GammaMixture{Logits: m.Logits(p.Components), Components: components}, m.Rule())
+}

@@ -1,0 +1,79 @@
+package regress
+
+import (
+	"math"
+
+	. "github.com/gomlx/gomlx/core/graph"
+
+	"github.com/vv/vv/vvlib/dist"
+	"github.com/vv/vv/vvlib/internal/op"
+	"github.com/vv/vv/vvlib/predictive"
+)
+
+// forecast is a predictive distribution inside a graph.
+type forecast interface {
+	// LogProb maps y [targets, rows] to the same shape.
+	LogProb(y *Node) *Node
+	// parameters is [n, targets, rows].
+	parameters() *Node
+	// value turns the n parameters of one target and row into a distribution.
+	// It reads nothing of the graph.
+	value(parameters []float64) predictive.Distribution
+}
+
+type normalForecast struct{ dist.Normal }
+
+func (f normalForecast) parameters() *Node { return Stack([]*Node{f.Mean, f.Precision}, 0) }
+
+func (normalForecast) value(p []float64) predictive.Distribution {
+	return predictive.Normal{Loc: p[0], Scale: 1 / math.Sqrt(positive(p[1]))}
+}
+
+// studentForecast has α = 1 + excess. The two are kept apart because float32
+// rounds a small excess away, and the variance is β/excess.
+type studentForecast struct {
+	dist.StudentT
+	excess *Node
+}
+
+func (f studentForecast) parameters() *Node {
+	return Stack([]*Node{f.Mean, f.excess, f.Precision.Rate}, 0)
+}
+
+func (studentForecast) value(p []float64) predictive.Distribution {
+	alpha := 1 + max(p[1], 1e-15)
+	return predictive.StudentT{Nu: 2 * alpha, Loc: p[0], Scale: math.Sqrt(positive(p[2]) / alpha)}
+}
+
+// positive restores a softplus that underflowed, as it may far from the data.
+func positive(x float64) float64 { return max(x, math.SmallestNonzeroFloat32) }
+
+// scaleMixture is an equal mixture of Normals with one mean.
+type scaleMixture struct {
+	mean      *Node // [targets, rows]
+	variances *Node // [n, targets, rows]
+}
+
+// componentLogProbs is [n, targets, rows].
+func (f scaleMixture) componentLogProbs(y *Node) *Node {
+	return dist.Normal{Mean: InsertAxes(f.mean, 0), Precision: Reciprocal(f.variances)}.LogProb(InsertAxes(y, 0))
+}
+
+func (f scaleMixture) LogProb(y *Node) *Node { return logMeanExp(f.componentLogProbs(y)) }
+
+func (f scaleMixture) parameters() *Node {
+	return Concatenate([]*Node{InsertAxes(f.mean, 0), f.variances}, 0)
+}
+
+func (scaleMixture) value(p []float64) predictive.Distribution {
+	mixture := make(predictive.Mixture[predictive.Normal], len(p)-1)
+	for i, variance := range p[1:] {
+		mixture[i] = predictive.Normal{Loc: p[0], Scale: math.Sqrt(variance)}
+	}
+	return mixture
+}
+
+// logMeanExp reduces the first axis.
+func logMeanExp(x *Node) *Node {
+	return AddScalar(op.LogSumExp(x), -math.Log(float64(x.Shape().Dim(0))))
+}

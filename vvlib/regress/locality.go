@@ -1,0 +1,63 @@
+package regress
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/vv/vv/vvlib/train"
+)
+
+// LocalitySampler draws batches of nearby rows, since a variance can only be
+// estimated from several rows close together.
+type LocalitySampler struct {
+	Anchors    int `json:"anchors"`    // Rows drawn uniformly, with replacement.
+	Picks      int `json:"picks"`      // Rows taken near each anchor,
+	Neighbours int `json:"neighbours"` // from this many nearest.
+}
+
+func (s LocalitySampler) batchRows() int { return s.Anchors * s.Picks }
+
+// neighbourhoods is a sampler on a table.
+type neighbourhoods struct {
+	LocalitySampler
+	lists        [][]int32
+	inclusion    []float64 // How often each row is expected in a batch.
+	stepsToCover int       // Batches until the rarest row is as likely seen as not.
+}
+
+// over takes each row's neighbours, nearest first.
+func (s LocalitySampler) over(nearest [][]int32) *neighbourhoods {
+	s.Neighbours = min(s.Neighbours, len(nearest))
+	s.Picks = min(s.Picks, s.Neighbours)
+	n := &neighbourhoods{LocalitySampler: s, inclusion: make([]float64, len(nearest))}
+	share := float64(s.batchRows()) / float64(s.Neighbours*len(nearest))
+	for _, list := range nearest {
+		n.lists = append(n.lists, slices.Clone(list[:s.Neighbours]))
+		for _, row := range list[:s.Neighbours] {
+			n.inclusion[row] += share
+		}
+	}
+	rarest := min(max(slices.Min(n.inclusion), 0.01), 0.5)
+	n.stepsToCover = int(math.Ceil(math.Log(0.5) / math.Log(1-rarest)))
+	return n
+}
+
+// fill draws a batch, weighs each row by the inverse of its inclusion, and
+// returns the number of rows.
+func (n *neighbourhoods) fill(step *train.Step, data train.Data, rng *rand.Rand) int {
+	rows := step.Rows[:0]
+	for range n.Anchors {
+		list := n.lists[rng.IntN(len(n.lists))]
+		rng.Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
+		for _, row := range list[:n.Picks] {
+			if !slices.Contains(rows, row) {
+				rows = append(rows, row)
+			}
+		}
+	}
+	for i, row := range rows {
+		step.Weights[i] = data.Weight(int(row)) / float32(n.inclusion[row]*float64(len(rows)))
+	}
+	return len(rows)
+}

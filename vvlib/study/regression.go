@@ -1,0 +1,89 @@
+package study
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/vv/vv/vvlib/backend"
+	"github.com/vv/vv/vvlib/check"
+	"github.com/vv/vv/vvlib/net"
+	"github.com/vv/vv/vvlib/predictive"
+	"github.com/vv/vv/vvlib/regress"
+	"github.com/vv/vv/vvlib/table"
+	"github.com/vv/vv/vvlib/train"
+)
+
+// quickShare is the part of the paper's steps that the quick budget takes.
+const quickShare = 0.05
+
+func regressionSettings(method string, rows int) regress.Settings {
+	settings, err := regress.Defaults(method, rows)
+	if err != nil {
+		panic(err) // Requests are checked against the study's methods.
+	}
+	return settings
+}
+
+func (b Budget) steps(paper int) int {
+	if b == Quick {
+		return int(quickShare * float64(paper))
+	}
+	return paper
+}
+
+// regressionColumns are what a trial of either regression study records.
+func regressionColumns() []string {
+	var columns []string
+	for _, m := range check.Metrics() {
+		columns = append(columns, m.Name)
+	}
+	return append(columns, "steps", "best_step")
+}
+
+func regressionValues(scores check.Scores, report train.Report) map[string]string {
+	values := map[string]string{"steps": strconv.Itoa(report.Steps), "best_step": strconv.Itoa(report.Best.Step)}
+	for _, m := range check.Metrics() {
+		values[m.Name] = formatNumber(*m.Of(&scores))
+	}
+	return values
+}
+
+// matrixOf gathers columns of numbers.
+func matrixOf(t *table.Table, columns ...int) (*mat.Dense, error) {
+	m := mat.NewDense(t.Len(), len(columns), nil)
+	for j, column := range columns {
+		values, err := t.Numbers(column)
+		if err != nil {
+			return nil, err
+		}
+		m.SetCol(j, values)
+	}
+	return m, nil
+}
+
+func predict(trainer *regress.Trainer, weights net.Weights, x *mat.Dense) ([][]predictive.Distribution, error) {
+	device, err := backend.ForPrediction()
+	if err != nil {
+		return nil, err
+	}
+	predictor, err := regress.NewPredictor(device, trainer.Settings, trainer.Shape, weights)
+	if err != nil {
+		return nil, err
+	}
+	predictions, err := predictor.Predict(x)
+	if _, overflowed := errors.AsType[*regress.OutOfRangeError](err); overflowed {
+		return nil, fmt.Errorf("%w: %w", train.ErrDiverged, err)
+	}
+	return predictions, err
+}
+
+func score(predictions [][]predictive.Distribution, outcomes *mat.Dense, seed uint64) check.Scores {
+	tally := check.NewTally(seed)
+	for i, row := range predictions {
+		tally.Add(row, outcomes.RawRowView(i))
+	}
+	return tally.Scores()
+}

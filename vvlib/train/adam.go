@@ -1,0 +1,44 @@
+package train
+
+import (
+	"math"
+	"math/rand/v2"
+
+	. "github.com/gomlx/gomlx/core/graph"
+
+	"github.com/vv/vv/vvlib/internal/op"
+	"github.com/vv/vv/vvlib/net"
+)
+
+const (
+	meanDecay   = 0.9
+	squareDecay = 0.999
+)
+
+// State is a model in training. The zero value starts from scratch, and one
+// State may pass through several problems that name the same weights.
+type State struct {
+	Weights net.Weights // After the last step taken.
+
+	mean, square net.Weights    // Adam's moments.
+	updates      map[string]int // By group.
+	noise        *rand.Rand
+}
+
+// adamTerms is the number of values that adamCoefficients gives.
+const adamTerms = 3
+
+// adamCoefficients returns the step size, with Adam's bias correction for the
+// nth update, and the shares that the gradient takes in the two moments.
+func adamCoefficients(rate float64, n int) [adamTerms]float32 {
+	corrected := rate * math.Sqrt(1-math.Pow(squareDecay, float64(n))) / (1 - math.Pow(meanDecay, float64(n)))
+	return [...]float32{float32(corrected), 1 - meanDecay, 1 - squareDecay}
+}
+
+// adamUpdate changes nothing when its coefficients are zero.
+func adamUpdate(weight, mean, square, gradient, coefficients *Node, epsilon float64) (_, _, _ *Node) {
+	mean = Add(mean, Mul(Sub(gradient, mean), op.At(coefficients, 1)))
+	square = Add(square, Mul(Sub(Square(gradient), square), op.At(coefficients, 2)))
+	change := Div(Mul(mean, op.At(coefficients, 0)), AddScalar(Sqrt(square), epsilon))
+	return Sub(weight, change), mean, square
+}

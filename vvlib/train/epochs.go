@@ -1,0 +1,38 @@
+package train
+
+import "math/rand/v2"
+
+// Epochs deals out rows in a new order each epoch, and keeps the short last batch.
+type Epochs struct {
+	data  Data
+	rng   *rand.Rand
+	order []int32
+	next  int
+}
+
+// NewEpochs starts at the beginning of an epoch.
+func NewEpochs(data Data, rng *rand.Rand) *Epochs {
+	order := make([]int32, data.Len())
+	for i := range order {
+		order[i] = int32(i)
+	}
+	return &Epochs{data: data, rng: rng, order: order}
+}
+
+// Fill gives the step the next batch, weighted for its mean loss, and asks for
+// a check if the batch ends an epoch. It returns the number of rows.
+func (e *Epochs) Fill(step *Step) int {
+	if e.next == 0 {
+		e.rng.Shuffle(len(e.order), func(i, j int) { e.order[i], e.order[j] = e.order[j], e.order[i] })
+	}
+	n := copy(step.Rows, e.order[e.next:])
+	for i, row := range step.Rows[:n] {
+		step.Weights[i] = e.data.Weight(int(row)) / float32(n)
+	}
+	e.next = (e.next + n) % len(e.order)
+	step.Check = e.next == 0
+	return n
+}
+
+// BatchesPerEpoch is ⌈rows/batchRows⌉.
+func BatchesPerEpoch(rows, batchRows int) int { return (rows + batchRows - 1) / batchRows }

@@ -1,0 +1,151 @@
+package train
+
+import (
+	"slices"
+
+	"github.com/gomlx/gomlx/core/autodiff"
+	. "github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/support/exceptions"
+
+	"github.com/vv/vv/vvlib/internal/op"
+	"github.com/vv/vv/vvlib/net"
+)
+
+// One call of the compiled graph runs a chunk of steps, checks included, since
+// a step of a small network takes less time than a call does. A chunk is cut
+// into stretches, and each stretch but the last ends with a check.
+//
+// The types below name the graph's inputs and outputs. T is a node while the
+// graph is built and a tensor when it is called.
+
+// carried passes from one call to the next.
+type carried[T any] struct {
+	weights, mean, square, best []T // One for each trained weight.
+	bestScore                   T
+	stale                       T // Checks since the best.
+}
+
+func newCarried[T any](weights int) *carried[T] {
+	return &carried[T]{
+		weights: make([]T, weights), mean: make([]T, weights), square: make([]T, weights), best: make([]T, weights),
+	}
+}
+
+func (c *carried[T]) fields() []*T {
+	return append(op.Addresses(c.weights, c.mean, c.square, c.best), &c.bestScore, &c.stale)
+}
+
+// given stays the same throughout a job.
+type given[T any] struct {
+	fixed              []T
+	train, heldOut     T // [rows, columns]
+	heldOutWeights     T // [rows], summing to one
+	minDelta, patience T
+}
+
+func (g *given[T]) fields() []*T {
+	return append(op.Addresses(g.fixed), &g.train, &g.heldOut, &g.heldOutWeights, &g.minDelta, &g.patience)
+}
+
+// chunk describes the steps of one call.
+type chunk[T any] struct {
+	rows, weights, extras, noise, adam T // [capacity, …]
+	ends                               T // [capacity]: the step before which each stretch ends
+	stretches, checks                  T
+}
+
+func (c *chunk[T]) fields() []*T {
+	return []*T{&c.rows, &c.weights, &c.extras, &c.noise, &c.adam, &c.ends, &c.stretches, &c.checks}
+}
+
+// outcome is what one call reports.
+type outcome[T any] struct {
+	stretches T // How many ran.
+	scores    T // [capacity]
+	finite    T
+}
+
+func (o *outcome[T]) fields() []*T { return []*T{&o.stretches, &o.scores, &o.finite} }
+
+func assign[T any](fields []*T, values []T) {
+	for i, field := range fields {
+		*field = values[i]
+	}
+}
+
+func collect[T any](fields []*T) []T {
+	values := make([]T, len(fields))
+	for i, field := range fields {
+		values[i] = *field
+	}
+	return values
+}
+
+// chunkGraph builds one call.
+func (p *Program) chunkGraph(inputs []*Node) []*Node {
+	state := newCarried[*Node](len(p.trained))
+	job := &given[*Node]{fixed: make([]*Node, len(p.fixed))}
+	var steps chunk[*Node]
+	assign(slices.Concat(state.fields(), job.fields(), steps.fields()), inputs)
+
+	t := ZerosLike(steps.stretches)
+	out := outcome[*Node]{stretches: t, scores: ZerosLike(ConvertDType(steps.ends, state.bestScore.DType()))}
+	heldOut := Transpose(job.heldOut, 0, 1)
+	read := append(op.Addresses(job.fixed), &heldOut, &job.heldOutWeights, &job.minDelta)
+	op.Loop(slices.Concat(state.fields(), read, []**Node{&t, &out.stretches, &out.scores}), func() *Node {
+		return LogicalAnd(LessThan(out.stretches, steps.stretches), LessThan(state.stale, job.patience))
+	}, func() {
+		end := op.Pick(steps.ends, out.stretches)
+		op.Loop(append(op.Addresses(state.weights, state.mean, state.square, job.fixed), &t), func() *Node {
+			return LessThan(t, end)
+		}, func() {
+			p.step(state, job, steps, t)
+			t = OnePlus(t)
+		})
+		if p.problem.Score != nil {
+			score := weightedSum(p.problem.Score(p.scope(state, job), heldOut), job.heldOutWeights)
+			out.scores = op.Put(out.scores, out.stretches, score)
+			keepBest(state, score, job.minDelta, LessThan(out.stretches, steps.checks))
+		}
+		out.stretches = OnePlus(out.stretches)
+	})
+
+	out.finite = Const(t.Graph(), true)
+	for _, w := range slices.Concat(state.weights, state.square) {
+		out.finite = LogicalAnd(out.finite, LogicalAll(IsFinite(w)))
+	}
+	return collect(append(state.fields(), out.fields()...))
+}
+
+func (p *Program) step(state *carried[*Node], job *given[*Node], steps chunk[*Node], t *Node) {
+	rows := Transpose(Gather(job.train, InsertAxes(op.Pick(steps.rows, t), -1)), 0, 1)
+	batch := &Batch{Rows: rows, Extras: op.Pick(steps.extras, t), noise: op.Pick(steps.noise, t)}
+	losses := p.problem.Loss(p.scope(state, job), batch)
+	gradients := autodiff.Gradient(weightedSum(losses, op.Pick(steps.weights, t)), state.weights...)
+	adam := op.Pick(steps.adam, t)
+	for i, gradient := range gradients {
+		state.weights[i], state.mean[i], state.square[i] = adamUpdate(
+			state.weights[i], state.mean[i], state.square[i], gradient, op.At(adam, p.groupOf[i]), p.problem.Epsilon)
+	}
+}
+
+func (p *Program) scope(state *carried[*Node], job *given[*Node]) net.Scope {
+	return net.Bind(slices.Concat(p.trained, p.fixed), slices.Concat(state.weights, job.fixed))
+}
+
+// keepBest records a check, if isCheck. A NaN score never improves.
+func keepBest(state *carried[*Node], score, minDelta, isCheck *Node) {
+	improved := LogicalAnd(isCheck, GreaterThan(score, Add(state.bestScore, minDelta)))
+	for i, w := range state.weights {
+		state.best[i] = Where(improved, w, state.best[i])
+	}
+	state.bestScore = Where(improved, score, state.bestScore)
+	state.stale = Where(improved, ZerosLike(state.stale), Add(state.stale, ConvertDType(isCheck, state.stale.DType())))
+}
+
+func weightedSum(values, weights *Node) *Node {
+	if !values.Shape().Equal(weights.Shape()) {
+		exceptions.Panicf("a loss or score must have one value for each row, %s, not %s", weights.Shape(), values.Shape())
+	}
+	return ReduceAllSum(Mul(values, weights))
+}

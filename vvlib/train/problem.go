@@ -1,0 +1,92 @@
+// Package train is the training loop that every model shares: Adam, held-out
+// checks, early stopping, cancellation and progress.
+//
+// It knows no method. A Problem says what to compute, and is compiled once for
+// any number of models. A Job says which rows each step sees.
+package train
+
+import (
+	. "github.com/gomlx/gomlx/core/graph"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/vv/vv/vvlib/net"
+)
+
+// Problem is the part of training that is compiled.
+type Problem struct {
+	Columns   int // Values in a row of data.
+	BatchRows int // The most rows in a batch.
+	Extras    int // Values that the job supplies with each batch.
+
+	// Loss returns one value for each row of the batch.
+	Loss func(s net.Scope, batch *Batch) *Node
+	// Score maps held-out rows [Columns, n] to [n]; higher is better. It may be nil.
+	Score func(s net.Scope, rows *Node) *Node
+
+	// Groups names the scopes that have an optimiser each. Nil is one for all weights.
+	Groups []string
+	// Epsilon is Adam's ε.
+	Epsilon float64
+}
+
+// Data is a table of rows.
+type Data struct {
+	Values  net.Array // [rows, columns]
+	Weights []float32 // One for each row; nil weighs them equally.
+}
+
+// Len is the number of rows.
+func (d Data) Len() int {
+	if d.Values.Dims == nil {
+		return 0
+	}
+	return d.Values.Dims[0]
+}
+
+// Weight is the weight of row i.
+func (d Data) Weight(i int) float32 {
+	if d.Weights == nil {
+		return 1
+	}
+	return d.Weights[i]
+}
+
+// Step is one update, for a job to fill in. Its slices arrive zeroed, at the
+// lengths that the problem sets.
+type Step struct {
+	Rows    []int32   // Indices of the batch's rows.
+	Weights []float32 // The step minimises Σ Weights·Loss, so a zero leaves a place empty.
+	Extras  []float32
+	Rates   []float64 // The learning rate of each group; zero skips the group.
+	Check   bool      // Score the held-out rows after this step.
+}
+
+// Job is the training of one model.
+type Job struct {
+	// State is where training starts; Run advances it.
+	State *State
+	// Seed starts the noise and, with Inputs, initialises the weights that State
+	// lacks (see net.Init).
+	Seed   uint64
+	Inputs *mat.Dense
+
+	Train, HeldOut Data
+
+	// Steps is the budget, and Fill describes steps 0 to Steps−1, in order.
+	Steps int
+	Fill  func(t int, step *Step)
+
+	// A check improves if it beats the best score by more than MinDelta. Training
+	// stops after Patience checks in a row that do not; 0 never stops.
+	MinDelta float64
+	Patience int
+
+	// Progress, if not nil, is called a few times a second.
+	Progress func(Progress)
+}
+
+// Progress describes a run under way.
+type Progress struct {
+	Step, Steps int
+	BestScore   float64 // −Inf before the first check.
+}

@@ -1,0 +1,64 @@
+package train
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gomlx/compute"
+	"github.com/gomlx/compute/dtypes"
+	"github.com/gomlx/compute/shapes"
+	. "github.com/gomlx/gomlx/core/graph"
+
+	"github.com/vv/vv/vvlib/net"
+)
+
+// Program is a problem on a backend. It compiles once for each size of data,
+// and any number of goroutines may run jobs on it at once.
+type Program struct {
+	problem        Problem
+	trained, fixed []net.Spec
+	groupOf        []int // For each trained weight.
+	draws          []draw
+	exec           *Exec
+}
+
+// NewProgram finds the problem's weights. Close releases what it compiles.
+func NewProgram(backend compute.Backend, problem Problem) (*Program, error) {
+	problem.Extras = max(problem.Extras, 1) // Backends differ on empty tensors.
+	if problem.Groups == nil {
+		problem.Groups = []string{""}
+	}
+	var batch *Batch
+	specs, err := net.Declare(backend, func(g *Graph, s net.Scope) {
+		rows := Parameter(g, "rows", shapes.Make(dtypes.Float32, problem.Columns, problem.BatchRows))
+		batch = &Batch{Rows: rows, Extras: Parameter(g, "extras", shapes.Make(dtypes.Float32, problem.Extras))}
+		problem.Loss(s, batch)
+		if problem.Score != nil {
+			problem.Score(s, rows)
+		}
+	})
+	if err != nil {
+		return nil, fmt.Errorf("building the model: %w", err)
+	}
+
+	p := &Program{problem: problem, draws: batch.draws}
+	for _, spec := range specs {
+		if spec.Fixed {
+			p.fixed = append(p.fixed, spec)
+			continue
+		}
+		group := slices.IndexFunc(problem.Groups, func(g string) bool { return g == "" || strings.HasPrefix(spec.Name, g+"/") })
+		if group < 0 {
+			return nil, fmt.Errorf("weights %q belong to none of the groups %q", spec.Name, problem.Groups)
+		}
+		p.trained, p.groupOf = append(p.trained, spec), append(p.groupOf, group)
+	}
+	if p.exec, err = NewExec(backend, p.chunkGraph); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// Close releases the compiled graphs.
+func (p *Program) Close() { p.exec.Finalize() }

@@ -1,0 +1,192 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/gomlx/gomlx/core/tensors"
+	"github.com/gomlx/gomlx/support/exceptions"
+
+	"github.com/vv/vv/vvlib/internal/random"
+	"github.com/vv/vv/vvlib/net"
+)
+
+// callTime is how long one call should take, and so how soon a run notices
+// that it is canceled. Results do not depend on how steps fall into calls.
+const callTime = 200 * time.Millisecond
+
+// Run trains one model. If it is canceled or diverges, the report still holds
+// the best weights so far, and the error wraps the context's cause or ErrDiverged.
+func (p *Program) Run(ctx context.Context, job Job) (report Report, err error) {
+	if job.Train.Len() == 0 || (p.problem.Score != nil && job.HeldOut.Len() == 0) {
+		return Report{}, errors.New("training needs rows to train on, and held-out rows to score")
+	}
+	// Tensor accessors panic when a device fails.
+	if failure := exceptions.TryCatch[error](func() {
+		r := p.start(job)
+		defer func() { release(collect(append(r.state.fields(), r.given.fields()...))) }()
+		err = r.advance(ctx)
+		report = r.finish()
+	}); failure != nil {
+		return Report{}, failure
+	}
+	return report, err
+}
+
+// run is a job under way.
+type run struct {
+	*Program
+	job    Job
+	state  *carried[*tensors.Tensor]
+	given  *given[*tensors.Tensor]
+	feed   *feed
+	report Report
+}
+
+func (p *Program) start(job Job) *run {
+	if job.State == nil {
+		job.State = &State{}
+	}
+	s := job.State
+	if s.updates == nil {
+		s.mean, s.square, s.updates = net.Weights{}, net.Weights{}, map[string]int{}
+		s.noise = random.Stream(job.Seed, "noise")
+	}
+	weights := net.Weights{}
+	maps.Copy(weights, s.Weights)
+	s.Weights = weights
+	for _, spec := range slices.Concat(p.trained, p.fixed) {
+		if _, ok := weights[spec.Name]; !ok {
+			weights[spec.Name] = spec.Initial(job.Seed, job.Inputs)
+		}
+	}
+
+	r := &run{Program: p, job: job, state: newCarried[*tensors.Tensor](len(p.trained)), feed: newFeed(p, job)}
+	r.report.Best.Score = math.Inf(-1)
+	for i, spec := range p.trained {
+		if _, ok := s.mean[spec.Name]; !ok {
+			s.mean[spec.Name], s.square[spec.Name] = net.NewArray(spec.Dims...), net.NewArray(spec.Dims...)
+		}
+		r.state.weights[i], r.state.best[i] = weights[spec.Name].Tensor(), weights[spec.Name].Tensor()
+		r.state.mean[i], r.state.square[i] = s.mean[spec.Name].Tensor(), s.square[spec.Name].Tensor()
+	}
+	r.state.bestScore, r.state.stale = tensors.FromScalar(float32(math.Inf(-1))), tensors.FromScalar(int32(0))
+	r.given = p.givenFor(job)
+	return r
+}
+
+func (p *Program) givenFor(job Job) *given[*tensors.Tensor] {
+	heldOut := job.HeldOut
+	if p.problem.Score == nil {
+		heldOut = Data{Values: net.NewArray(1, p.problem.Columns)}
+	}
+	shares, total := net.NewArray(heldOut.Len()), 0.0
+	for i := range shares.Values {
+		total += float64(heldOut.Weight(i))
+	}
+	for i := range shares.Values {
+		shares.Values[i] = float32(float64(heldOut.Weight(i)) / total)
+	}
+	patience := int32(math.MaxInt32)
+	if job.Patience > 0 {
+		patience = int32(min(job.Patience, math.MaxInt32))
+	}
+	g := &given[*tensors.Tensor]{
+		train: job.Train.Values.Tensor(), heldOut: heldOut.Values.Tensor(), heldOutWeights: shares.Tensor(),
+		minDelta: tensors.FromScalar(float32(job.MinDelta)), patience: tensors.FromScalar(patience),
+	}
+	for _, spec := range p.fixed {
+		g.fixed = append(g.fixed, job.State.Weights[spec.Name].Tensor())
+	}
+	return g
+}
+
+func (r *run) advance(ctx context.Context) error {
+	for count := 4; r.report.Stop == ""; {
+		switch {
+		case r.report.Steps >= r.job.Steps:
+			r.report.Stop = StepLimit
+		case ctx.Err() != nil:
+			r.report.Stop = Canceled
+			return context.Cause(ctx)
+		default:
+			began := time.Now()
+			count = min(count, r.feed.capacity, r.job.Steps-r.report.Steps)
+			if err := r.call(count); err != nil {
+				return err
+			}
+			count = max(1, int(float64(count)*min(8, callTime.Seconds()/time.Since(began).Seconds())))
+			if r.job.Progress != nil {
+				r.job.Progress(Progress{Step: r.report.Steps, Steps: r.job.Steps, BestScore: r.report.Best.Score})
+			}
+		}
+	}
+	return nil
+}
+
+// call runs up to count steps, and sets the reason if training must stop.
+func (r *run) call(count int) error {
+	steps := r.feed.next(r.report.Steps, count)
+	defer release(collect(steps.fields()))
+	var arguments []any
+	for _, t := range collect(slices.Concat(r.state.fields(), r.given.fields(), steps.fields())) {
+		arguments = append(arguments, t)
+	}
+	results, err := r.exec.Call(arguments...)
+	if err != nil {
+		return err
+	}
+	release(collect(r.state.fields()))
+	var out outcome[*tensors.Tensor]
+	assign(append(r.state.fields(), out.fields()...), results)
+	defer release(collect(out.fields()))
+
+	ends := r.feed.ends[:tensors.ToScalar[int32](out.stretches)]
+	for i, score := range tensors.MustCopyFlatData[float32](out.scores)[:min(len(ends), r.feed.checks)] {
+		r.report.Checks = append(r.report.Checks, Check{Step: r.report.Steps + int(ends[i]), Score: float64(score)})
+	}
+	taken := int(ends[len(ends)-1])
+	r.report.Steps += taken
+	r.feed.countUpdates(taken)
+
+	stale := int(tensors.ToScalar[int32](r.state.stale))
+	if stale < len(r.report.Checks) {
+		r.report.Best = r.report.Checks[len(r.report.Checks)-1-stale]
+	}
+	if !tensors.ToScalar[bool](out.finite) {
+		r.report.Stop = Diverged
+		return fmt.Errorf("%w: the loss or its gradient was not finite by step %d", ErrDiverged, r.report.Steps)
+	}
+	if r.job.Patience > 0 && stale >= r.job.Patience {
+		r.report.Stop = Converged
+	}
+	return nil
+}
+
+// finish brings the weights back from the backend.
+func (r *run) finish() Report {
+	s := r.job.State
+	for i, spec := range r.trained {
+		s.Weights[spec.Name] = net.ArrayOf(r.state.weights[i])
+		s.mean[spec.Name], s.square[spec.Name] = net.ArrayOf(r.state.mean[i]), net.ArrayOf(r.state.square[i])
+	}
+	r.report.Weights = maps.Clone(s.Weights)
+	if r.report.Best.Step > 0 {
+		for i, spec := range r.trained {
+			r.report.Weights[spec.Name] = net.ArrayOf(r.state.best[i])
+		}
+	}
+	return r.report
+}
+
+// release frees device memory now, which the garbage collector cannot see.
+func release(all []*tensors.Tensor) {
+	for _, t := range all {
+		t.MustFinalizeAll()
+	}
+}
