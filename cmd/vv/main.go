@@ -36,7 +36,8 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(reproduceCommand())
+	root.AddCommand(fitCommand(), predictCommand(), checkCommand(), reproduceCommand(), reportCommand(),
+		benchCommand(), dataCommand(), envCommand(), installCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -45,9 +46,10 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if err == nil {
 		return 0
 	}
-	fmt.Fprintln(stderr, "vv:", err)
+	status := 1
 	if errors.Is(err, errInterrupted) {
-		return 130
+		err, status = errInterrupted, 130
 	}
-	return 1
+	fmt.Fprintln(stderr, "vv:", err)
+	return status
 }

@@ -19,6 +19,7 @@ type status struct {
 	to       io.Writer
 	terminal bool
 	last     time.Time
+	advice   string
 }
 
 func newStatus(cmd *cobra.Command) *status {
@@ -49,13 +50,21 @@ func (s *status) clear() {
 	}
 }
 
-// adviseBeforeTraining says so if this build is much slower than it could be.
-func (s *status) adviseBeforeTraining() error {
+func (s *status) chooseBackend() error {
 	device, err := backend.ForTraining()
-	if err == nil && backend.Advice(device) != "" {
-		s.note("note: %s", backend.Advice(device))
+	if err == nil {
+		s.advice = backend.Advice(device)
 	}
 	return err
+}
+
+// training is show, after saying once if this build is much slower than it could be.
+func (s *status) training(format string, args ...any) {
+	if s.advice != "" {
+		s.note("note: %s", s.advice)
+		s.advice = ""
+	}
+	s.show(format, args...)
 }
 
 // store is the default store, with its downloads shown.

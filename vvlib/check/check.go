@@ -10,6 +10,9 @@ import (
 	"github.com/vv/vv/vvlib/predictive"
 )
 
+// Bins is the number of bins of Scores.PIT.
+const Bins = 20
+
 // Scores are pooled over rows and targets, in the targets' units.
 //
 // With predictive mean m, variance v and one draw y*, the residuals are m − y
@@ -25,14 +28,18 @@ type Scores struct {
 	CRPS                   float64
 	// Coverage90 is the share of outcomes inside the central 90% interval.
 	Coverage90 float64
+	// PIT counts outcomes by their predictive CDF, in equal bins. A calibrated
+	// model fills them evenly.
+	PIT [Bins]int
 }
 
 // Tally accumulates scores in constant memory.
 type Tally struct {
 	rng                    *rand.Rand
 	rows, values           float64
-	ll, crps, covered      float64
+	ll, crps               float64
 	mean, variance, sample residuals
+	pit                    [Bins]int
 }
 
 type residuals struct{ sum, squares float64 }
@@ -58,17 +65,30 @@ func (t *Tally) Add(predictions []predictive.Distribution, outcomes []float64) {
 		t.mean.add(miss)
 		t.variance.add(d.Variance() - miss*miss)
 		t.sample.add(d.Sample(t.rng) - y)
-		if p := d.CDF(y); 0.05 <= p && p <= 0.95 {
-			t.covered++
+		if p := d.CDF(y); !math.IsNaN(p) {
+			t.pit[min(int(p*Bins), Bins-1)]++
 		}
 	}
 }
 
 // Scores returns the scores so far.
 func (t *Tally) Scores() Scores {
-	s := Scores{Rows: int(t.rows), LL: t.ll / t.rows, CRPS: t.crps / t.values, Coverage90: t.covered / t.values}
+	s := Scores{Rows: int(t.rows), LL: t.ll / t.rows, CRPS: t.crps / t.values, PIT: t.pit}
+	s.Coverage90 = s.Coverage(1)
 	s.MeanBias, s.MeanRMSE = t.mean.biasAndRMSE(t.values)
 	s.VarBias, s.VarRMSE = t.variance.biasAndRMSE(t.values)
 	s.SampleBias, s.SampleRMSE = t.sample.biasAndRMSE(t.values)
 	return s
+}
+
+// Coverage is the share of outcomes in the central interval that leaves out
+// that many bins of the PIT at each end.
+func (s Scores) Coverage(tailBins int) float64 {
+	inside, all := 0, 0
+	for bin, count := range s.PIT {
+		if all += count; tailBins <= bin && bin < Bins-tailBins {
+			inside += count
+		}
+	}
+	return float64(inside) / float64(all)
 }

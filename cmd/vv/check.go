@@ -1,0 +1,53 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vv/vv/vvlib"
+	"github.com/vv/vv/vvlib/report"
+)
+
+func checkCommand() *cobra.Command {
+	var asJSON bool
+	var page string
+	cmd := &cobra.Command{
+		Use:   "check MODEL TABLE",
+		Short: "Score a model on rows whose targets are known",
+		Args:  arguments("a model", "a table"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if page != "" {
+				if err := checkOutput(page, args...); err != nil {
+					return err
+				}
+			}
+			model, err := vvlib.LoadFile(args[0])
+			if err != nil {
+				return err
+			}
+			t, err := readTable(cmd, args[1])
+			if err != nil {
+				return err
+			}
+			scores, err := model.Check(t)
+			if err != nil {
+				return err
+			}
+			if page != "" {
+				if err := report.ForCheck(model, t.Source, scores).WriteFile(page, report.HTML); err != nil {
+					return err
+				}
+			}
+			if asJSON {
+				return json.NewEncoder(cmd.OutOrStdout()).Encode(scores)
+			}
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), scores)
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "write one JSON object")
+	cmd.Flags().StringVar(&page, "html", "", "also write a page with calibration plots to this `file`")
+	return cmd
+}

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vv/vv/vvlib/backend"
+	"github.com/vv/vv/vvlib/dataset"
+)
+
+func envCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "env",
+		Short: "Show the backends, plugins and folders in use",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			training, err := backend.ForTraining()
+			if err != nil {
+				return err
+			}
+			prediction, err := backend.ForPrediction()
+			if err != nil {
+				return err
+			}
+			kernels := "on"
+			if !backend.VectorKernels {
+				kernels = "off; build with GOEXPERIMENT=simd"
+			}
+			store := dataset.DefaultStore()
+			for _, line := range [][2]string{
+				{"machine", backend.Machine()},
+				{"training", backend.Name(training)},
+				{"prediction", backend.Name(prediction)},
+				{"vector kernels", kernels},
+				{"XLA plugins", cmp.Or(strings.Join(backend.Plugins(), ", "), "none; see vv install")},
+				{"VV_DATA", cmp.Or(store.Folder, "not set")},
+				{"data cache", cmp.Or(store.Cache, "none")},
+			} {
+				fmt.Fprintf(cmd.OutOrStdout(), "%-15s %s\n", line[0], line[1])
+			}
+			return nil
+		},
+	}
+}
+
+func installCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "install cpu|cuda",
+		Short: "Download an XLA plugin, which trains faster than the built-in backend",
+		Args:  arguments("a plugin"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			// The installer takes no context, so an interrupt leaves it behind.
+			done := make(chan error, 1)
+			go func() {
+				folder, err := backend.Install(args[0])
+				if err == nil {
+					fmt.Fprintf(cmd.OutOrStdout(), "the %s plugin is installed below %s\n", args[0], folder)
+				}
+				done <- err
+			}()
+			select {
+			case err := <-done:
+				return err
+			case <-cmd.Context().Done():
+				return context.Cause(cmd.Context())
+			}
+		},
+	}
+}

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vv/vv/vvlib/table"
+)
+
+// withInput calls use with a file, or with standard input for "-". Reading
+// fails once the command is interrupted.
+func withInput(cmd *cobra.Command, path string, use func(from io.Reader, name string) error) error {
+	from := cmd.InOrStdin()
+	if path == "-" {
+		path = "standard input"
+	} else {
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		from = file
+	}
+	// A read from a terminal or a pipe cannot be canceled, but one from this pipe can.
+	reader, writer := io.Pipe()
+	defer reader.Close()
+	defer context.AfterFunc(cmd.Context(), func() { writer.CloseWithError(context.Cause(cmd.Context())) })()
+	go func() {
+		_, err := io.Copy(writer, from)
+		writer.CloseWithError(err)
+	}()
+	return use(reader, path)
+}
+
+func readTable(cmd *cobra.Command, path string) (t *table.Table, err error) {
+	err = withInput(cmd, path, func(from io.Reader, name string) error {
+		t, err = table.Read(from, name)
+		return err
+	})
+	return t, err
+}
+
+// checkOutput fails before the work if path is one of the inputs or has no folder to go in.
+func checkOutput(path string, inputs ...string) error {
+	if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
+		return fmt.Errorf("cannot write %s: there is no folder %s", path, filepath.Dir(path))
+	}
+	if existing, err := os.Stat(path); err == nil {
+		if existing.IsDir() {
+			return fmt.Errorf("cannot write %s: it is a folder", path)
+		}
+		for _, input := range inputs {
+			if info, err := os.Stat(input); err == nil && os.SameFile(existing, info) {
+				return fmt.Errorf("writing %s would overwrite the input %s", path, input)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,53 @@
+// Package notebook shows figures and tables in GoNB, and keeps what one cell
+// fitted for the next. Its functions panic on errors, which stops the cell.
+package notebook
+
+import (
+	"encoding/base64"
+
+	"github.com/janpfeifer/gonb/gonbui"
+	"github.com/janpfeifer/gonb/gonbui/protocol"
+
+	"github.com/vv/vv/vvlib/figure"
+	"github.com/vv/vv/vvlib/report"
+)
+
+// Must returns value, or stops the cell with the error.
+func Must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+// Show displays a figure.
+func Show(f figure.Figure) {
+	gonbui.SendData(&protocol.DisplayData{Data: map[protocol.MIMEType]any{
+		protocol.MIMEImagePNG:  base64.StdEncoding.EncodeToString(Must(f.PNG())),
+		protocol.MIMETextPlain: f.Description,
+	}})
+}
+
+// ShowTable displays a table.
+func ShowTable(t report.Table) { showBlock(report.Block{Tables: []report.Table{t}}) }
+
+// ShowReport displays the named blocks of a report.
+func ShowReport(d report.Document, blocks ...string) {
+	for _, b := range Must(d.Only(blocks...)).Blocks {
+		showBlock(b)
+	}
+}
+
+// showBlock sends a figure as an image of its own, which Git hosts display too.
+func showBlock(b report.Block) {
+	f := b.Figure
+	b.Figure = nil
+	gonbui.DisplayHTML(Must(report.Document{Blocks: []report.Block{b}}.Fragment()))
+	if f != nil {
+		Show(*f)
+	}
+}

@@ -1,0 +1,97 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/vv/vv/vvlib/study"
+)
+
+type cellKey struct{ dataset, method, metric string }
+
+// summary is one metric of one method on one data set, over trials.
+type summary struct {
+	values    []float64 // Without those of trials that have none.
+	mean, std float64
+	winner    bool
+	tie       bool // With the winner, who ties with itself.
+}
+
+// grid holds a summary for each cell that has trials.
+type grid struct {
+	datasets, methods []string // In order of first appearance.
+	cells             map[cellKey]*summary
+}
+
+func summarize(trials []study.Trial, metrics []string) grid {
+	g := grid{cells: map[cellKey]*summary{}}
+	for _, t := range trials {
+		g.datasets, g.methods = appendNew(g.datasets, t.Dataset), appendNew(g.methods, t.Method)
+		for _, metric := range metrics {
+			key := cellKey{t.Dataset, t.Method, metric}
+			if g.cells[key] == nil {
+				g.cells[key] = &summary{}
+			}
+			if value := t.Number(metric); !math.IsNaN(value) {
+				g.cells[key].values = append(g.cells[key].values, value)
+			}
+		}
+	}
+	for _, s := range g.cells {
+		s.mean, s.std = stat.MeanStdDev(s.values, nil)
+	}
+	for _, dataset := range g.datasets {
+		for _, metric := range metrics {
+			g.rank(dataset, metric)
+		}
+	}
+	return g
+}
+
+func appendNew(list []string, item string) []string {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}
+
+// rank marks the highest mean LL, or for any other metric the mean nearest to zero.
+func (g grid) rank(dataset, metric string) {
+	var rivals []*summary
+	for _, method := range g.methods {
+		if s := g.cells[cellKey{dataset, method, metric}]; s != nil && !math.IsNaN(s.mean) {
+			rivals = append(rivals, s)
+		}
+	}
+	if len(rivals) == 0 {
+		return
+	}
+	winner := slices.MinFunc(rivals, func(a, b *summary) int {
+		if metric == "ll" {
+			return cmp.Compare(b.mean, a.mean)
+		}
+		return cmp.Compare(math.Abs(a.mean), math.Abs(b.mean))
+	})
+	for _, s := range rivals {
+		s.winner = s == winner
+		s.tie = s.winner || ties(s.values, winner.values)
+	}
+}
+
+// record counts the data sets on which a method wins, and wins or ties.
+type record struct{ wins, ties int }
+
+func (g grid) record(method, metric string) record {
+	var r record
+	for _, dataset := range g.datasets {
+		if s := g.cells[cellKey{dataset, method, metric}]; s != nil && s.tie {
+			if r.ties++; s.winner {
+				r.wins++
+			}
+		}
+	}
+	return r
+}
