@@ -11,7 +11,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/vv/vv/vvlib/backend"
-	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/regress"
 	"github.com/vv/vv/vvlib/table"
@@ -42,9 +41,7 @@ func Fit(ctx context.Context, t *table.Table, options Options) (*Model, error) {
 		return nil, err
 	}
 
-	order := random.Stream(options.Seed, "held-out rows").Perm(t.Len())
-	n := min((t.Len()+9)/10, maxHeldOutRows)
-	heldOut, training := t.Subset(order[:n]), t.Subset(order[n:])
+	heldOut, training := t.Split(min(0.1, maxHeldOutRows/float64(t.Len())), options.Seed)
 	weights := rowWeights(training, columns)
 	d := description{Settings: settings, OwnNetwork: settings.Network != nil}
 	if d.Schema, err = learnSchema(training, columns, weights); err != nil {

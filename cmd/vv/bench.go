@@ -52,6 +52,6 @@ func benchCommand() *cobra.Command {
 	flags.IntVar(&options.Features, "features", 13, "number of inputs")
 	flags.IntVar(&options.Targets, "targets", 1, "number of targets")
 	flags.Float64Var(&seconds, "seconds", 5, "time to measure for")
-	flags.BoolVar(&options.AlwaysDraw, "always-draw", false, "use the paper's 20 draws for one target too, in place of quadrature")
+	flags.BoolVar(&options.AlwaysDraw, "always-draw", false, "use the paper's 20 draws in place of quadrature")
 	return cmd
 }

@@ -28,7 +28,7 @@ const (
 
 // Scores are n standard Normal values for each element of a Gamma of shape [D, rows].
 type Scores struct {
-	coefficients []*Node // Of each power of s in P: [n, D, rows] or [n, 1, 1].
+	coefficients []*Node // Of each power of s in P: [n, D, rows] or broadcast to that.
 }
 
 // ScoresOf takes z of shape [n, D, rows].
@@ -47,14 +47,14 @@ func ScoresOf(z *Node) Scores {
 	return scores
 }
 
-// SharedScores gives the same z to every element, in the graph and type of like.
+// SharedScores gives the same z [n, dims] to every row, in the graph and type of like.
 // It works outside the graph, where the Go backend fails to fold the constants.
-func SharedScores(like *Node, z []float64) Scores {
+func SharedScores(like *Node, z []float64, dims int) Scores {
 	var all mat.Dense
 	all.Mul(quantileTable(), vandermonde(floats.ScaleTo(make([]float64, len(z)), 1/scoreLimit, z), scoreTerms).T())
 	var scores Scores
 	for j := range shapeTerms {
-		scores.coefficients = append(scores.coefficients, Reshape(ConstAs(like, all.RawRowView(j)), -1, 1, 1))
+		scores.coefficients = append(scores.coefficients, Reshape(ConstAs(like, all.RawRowView(j)), -1, dims, 1))
 	}
 	return scores
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	. "github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/support/exceptions"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 )
@@ -22,22 +23,39 @@ func MonteCarlo(z *Node) Rule {
 	return Rule{Z: ScoresOf(z), Weights: slices.Repeat([]float64{1 / float64(n)}, n)}
 }
 
-// Quadrature is a fixed rule for D = 1 that errs less than 20 draws do.
+// MaxQuadratureDims is the most dimensions that Quadrature takes.
+const MaxQuadratureDims = 2
+
+// Quadrature is a fixed rule for q that errs less than 20 draws do.
 //
-// It is the trapezoid rule in the Normal score. The gradient of a mixture's log
-// density jumps where one component takes over from another, and Gauss–Hermite
-// nodes lie too far apart to place a jump.
-func Quadrature(like *Node) Rule {
-	const nodes, spacing = 7, 0.55
-	z, weights := make([]float64, nodes), make([]float64, nodes)
-	variance := 0.0
-	for i := range z {
-		z[i] = spacing * float64(i-nodes/2)
-		weights[i] = distuv.UnitNormal.Prob(z[i])
-		variance += weights[i] * z[i] * z[i]
+// The gradient of a mixture's log density jumps where one component takes over
+// from another. Gauss–Hermite nodes lie too far apart to place a jump, so both
+// rules keep theirs close together, and are then scaled to unit variance.
+func Quadrature(q Gamma) Rule {
+	var z [][]float64 // [points][D]
+	var weights []float64
+	switch dims := q.Shape.Shape().Dim(0); dims {
+	case 1: // The trapezoid rule.
+		const points, spacing = 7, 0.55
+		for i := range points {
+			score := spacing * float64(i-points/2)
+			z, weights = append(z, []float64{score}), append(weights, distuv.UnitNormal.Prob(score))
+		}
+	case 2: // A Fibonacci lattice, centred so that its coordinates are uncorrelated.
+		const points, stride = 13, 5
+		score := func(rank int) float64 { return distuv.UnitNormal.Quantile(float64(rank%points+1) / (points + 1)) }
+		for i := range points {
+			z, weights = append(z, []float64{score(i + points/2), score(i*stride + points/2)}), append(weights, 1)
+		}
+	default:
+		exceptions.Panicf("quadrature takes at most %d dimensions, not %d; use MonteCarlo", MaxQuadratureDims, dims)
 	}
-	total := floats.Sum(weights)
+	total, variance := floats.Sum(weights), 0.0
+	for i, point := range z {
+		variance += weights[i] * point[0] * point[0]
+	}
 	floats.Scale(1/total, weights)
-	floats.Scale(math.Sqrt(total/variance), z) // Makes the rule exact for cubics.
-	return Rule{Z: SharedScores(like, z), Weights: weights}
+	flat := slices.Concat(z...)
+	floats.Scale(math.Sqrt(total/variance), flat)
+	return Rule{Z: SharedScores(q.Shape, flat, len(z[0])), Weights: weights}
 }

@@ -5,6 +5,7 @@ import (
 	"image/color"
 	"math"
 	"slices"
+	"strconv"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
@@ -57,10 +58,32 @@ func NewPanel(title, xLabel, yLabel string) *Panel {
 	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = title, xLabel, yLabel
 	p.Title.TextStyle.Font, p.Legend.TextStyle.Font = sans(11), sans(9)
 	p.Title.Padding, p.Legend.Top, p.Legend.Left, p.Legend.XOffs, p.Legend.ThumbnailWidth = 4, true, true, 4, 16
+	p.Legend.Padding = 3
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		axis.Label.TextStyle.Font, axis.Tick.Label.Font, axis.Tick.Length = sans(10), sans(8), 4
+		axis.Tick.Marker = plot.TickerFunc(roundTicks)
 	}
 	return &Panel{plot: p}
+}
+
+// roundTicks marks multiples of 1, 2 or 5 times a power of ten. gonum's own
+// choice is often such as 1000, 6000, 11000.
+func roundTicks(low, high float64) []plot.Tick {
+	const mostGaps = 6
+	power := math.Pow(10, math.Floor(math.Log10((high-low)/mostGaps)))
+	step := 10 * power
+	for _, multiple := range []float64{5, 2, 1} {
+		if (high-low)/(multiple*power) <= mostGaps {
+			step = multiple * power
+		}
+	}
+	var ticks []plot.Tick
+	for i := range mostGaps + 1 {
+		if value := (math.Ceil(low/step) + float64(i)) * step; value <= high+step/1e6 {
+			ticks = append(ticks, plot.Tick{Value: min(value, high), Label: strconv.FormatFloat(value, 'g', 6, 64)})
+		}
+	}
+	return ticks
 }
 
 func sans(size font.Length) font.Font {

@@ -45,9 +45,17 @@ func studentTail(nu, z float64) float64 {
 	return 0.5 * mathext.RegIncBeta(nu/2, 0.5, nu/(nu+z*z))
 }
 
-// Quantile implements Distribution.
+// Quantile implements Distribution. gonum's loses all its digits in the tails for large Nu.
 func (t StudentT) Quantile(p float64) float64 {
-	return distuv.StudentsT{Mu: t.Loc, Sigma: t.Scale, Nu: t.Nu}.Quantile(p)
+	tail, unit := min(p, 1-p), StudentT{Nu: t.Nu, Scale: 1}
+	z := -distuv.UnitNormal.Quantile(tail)
+	// Newton's method on log tail against log z, which is concave and so converges.
+	for step, i := 1.0, 0; math.Abs(step) > 1e-7 && 0 < z && z < math.MaxFloat64 && i < 50; i++ {
+		logTail := math.Log(studentTail(t.Nu, z))
+		step = (logTail - math.Log(tail)) * math.Exp(logTail-unit.LogProb(z)) / z
+		z *= math.Exp(step)
+	}
+	return t.Loc + t.Scale*math.Copysign(z, p-0.5)
 }
 
 // Sample implements Distribution.

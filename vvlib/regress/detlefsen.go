@@ -60,7 +60,7 @@ func (d detlefsen) predict(s net.Scope, x *Node) forecast {
 		_, turn := math.Modf(middle * math.Phi)
 		z[i], e[i] = distuv.UnitNormal.Quantile(turn), -math.Log(middle/predictiveDraws)
 	}
-	return d.mixture(s, x, dist.SharedScores(x, z), Reshape(ConstAs(x, e), -1, 1, 1))
+	return d.mixture(s, x, dist.SharedScores(x, z, 1), Reshape(ConstAs(x, e), -1, 1, 1))
 }
 
 // mixture has one Normal for each draw of the noise z and e (see dist.Gamma.LogDraw).

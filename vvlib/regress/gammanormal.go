@@ -38,10 +38,10 @@ func (g gammaNormal) loss(s net.Scope, x, y *Node, batch *train.Batch) *Node {
 		Posterior: posterior,
 		Logits:    func(k int) *Node { return g.network().Apply(s.In("prior").In("logits"), x, k) },
 		Rule: func() dist.Rule {
-			if g.Targets > 1 || g.AlwaysDraw {
+			if g.Targets > dist.MaxQuadratureDims || g.AlwaysDraw {
 				return dist.MonteCarlo(batch.Normal(g.Draws, g.Targets, x.Shape().Dim(1)))
 			}
-			return dist.Quadrature(x)
+			return dist.Quadrature(q)
 		},
 	}, q)
 	return Sub(kl, ReduceSum(dist.ExpectedLogLikelihood(y, g.function(s, "mean", x), q), 0))

@@ -22,7 +22,7 @@ type Settings struct {
 	Prior        prior.Prior   `json:"-"`
 
 	// Draws is the number of Monte-Carlo draws of each precision. A mixture prior
-	// over one target uses quadrature instead, unless AlwaysDraw is set.
+	// over one or two targets uses quadrature instead, unless AlwaysDraw is set.
 	Draws      int  `json:"draws"`
 	AlwaysDraw bool `json:"always_draw,omitempty"`
 

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/vv/vv/vvlib/check"
 	"github.com/vv/vv/vvlib/dataset"
 	"github.com/vv/vv/vvlib/figure"
@@ -44,7 +42,7 @@ func toyFigure(r *study.Results, pairs [][]string, inches float64) *figure.Figur
 			trials := slices.DeleteFunc(slices.Clone(r.Trials), func(t study.Trial) bool { return t.Method != method || t.Diverged() })
 			if len(trials) > 0 {
 				drawBestFit(fit, figure.Nth(row), trials)
-				mean, spread := MeanCurve(trials, "std_curve")
+				mean, spread := r.MeanCurve(method, "std_curve")
 				stds.Band("", figure.Nth(row), study.ToyGrid(), mean, spread, 1)
 			}
 			f.Rows[row] = append(f.Rows[row], fit)
@@ -63,22 +61,6 @@ func drawBestFit(p *figure.Panel, style figure.Style, trials []study.Trial) {
 	for _, multiple := range []float64{-2, 2} {
 		p.Function("", figure.Black.Dotted(), study.ToyGrid(), func(x float64) float64 { return dataset.ToyMean(x) + multiple*dataset.ToyStd(x) })
 	}
-}
-
-// MeanCurve is the mean and standard deviation, over toy trials, of one of their curves.
-func MeanCurve(trials []study.Trial, column string) (mean, spread []float64) {
-	at := make([][]float64, len(study.ToyGrid()))
-	for _, t := range trials {
-		curve := t.Curve(column)
-		for i := range min(len(at), len(curve)) {
-			at[i] = append(at[i], curve[i])
-		}
-	}
-	for _, values := range at {
-		m, s := stat.MeanStdDev(values, nil)
-		mean, spread = append(mean, m), append(spread, s)
-	}
-	return mean, spread
 }
 
 func toyScores(g grid) Block {

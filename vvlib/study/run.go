@@ -74,12 +74,10 @@ func (r *run) plan(ctx context.Context, setting Setting) error {
 			if err != nil {
 				return err
 			}
-			settings, err := json.Marshal([]any{task.Checksum, cell.Settings})
-			if err != nil {
+			key := Key{Dataset: name, Method: method}
+			if fingerprints[key], err = fingerprint(task, cell); err != nil {
 				return err
 			}
-			key := Key{Dataset: name, Method: method}
-			fingerprints[key] = fmt.Sprintf("%.4x", sha256.Sum256(settings))
 			lanes[key] = &lane{dataset: name, method: method, fingerprint: fingerprints[key], cell: cell}
 			r.queue.lanes = append(r.queue.lanes, lanes[key])
 		}
@@ -109,6 +107,12 @@ func (r *run) plan(ctx context.Context, setting Setting) error {
 		r.progress(r.queue.estimate())
 	}
 	return nil
+}
+
+// fingerprint stands for a cell's settings and data in each of its trials.
+func fingerprint(task Task, cell Cell) (string, error) {
+	settings, err := json.Marshal([]any{task.Checksum, cell.Settings})
+	return fmt.Sprintf("%.4x", sha256.Sum256(settings)), err
 }
 
 func (r *run) work(ctx context.Context, worker int) error {

@@ -96,6 +96,24 @@ func (t Trial) Curve(column string) []float64 {
 	return xslices.Map(strings.Fields(t.Values[column]), parseNumber)
 }
 
+// MeanCurve is the mean and standard deviation of a curve over a toy method's trials.
+func (r *Results) MeanCurve(method, column string) (mean, spread []float64) {
+	at := make([][]float64, len(ToyGrid()))
+	for _, t := range r.Trials {
+		if t.Method == method {
+			curve := t.Curve(column)
+			for i := range min(len(at), len(curve)) {
+				at[i] = append(at[i], curve[i])
+			}
+		}
+	}
+	for _, values := range at {
+		m, s := stat.MeanStdDev(values, nil)
+		mean, spread = append(mean, m), append(spread, s)
+	}
+	return mean, spread
+}
+
 type toyRunner struct{ *regress.Trainer }
 
 func (r toyRunner) Run(ctx context.Context, trial int) (map[string]string, error) {

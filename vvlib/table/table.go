@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/vv/vv/vvlib/internal/random"
 )
 
 // Table is a set of named columns of equal length.
@@ -174,4 +176,11 @@ func pick[T any](values []T, rows []int) []T {
 		picked[i] = values[row]
 	}
 	return picked
+}
+
+// Split deals the rows at random into a part with the given share of them, and the rest.
+func (t *Table) Split(share float64, seed uint64) (part, rest *Table) {
+	order := random.Stream(seed, "table split").Perm(t.Len())
+	n := max(0, min(t.Len(), int(math.Round(share*float64(t.Len())))))
+	return t.Subset(order[:n]), t.Subset(order[n:])
 }

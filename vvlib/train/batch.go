@@ -14,8 +14,10 @@ import (
 type Batch struct {
 	Rows   *Node // [columns, rows]
 	Extras *Node
+	// Noise holds all of the step's draws, which Normal and Exponential hand out.
+	// It is nil while a loss is traced to learn which draws it makes.
+	Noise *Node
 
-	noise *Node // Nil while the loss is traced to learn which draws it makes.
 	draws []draw
 }
 
@@ -33,10 +35,10 @@ func (b *Batch) Exponential(dims ...int) *Node { return b.take((*rand.Rand).ExpF
 func (b *Batch) take(sample func(*rand.Rand) float64, dims []int) *Node {
 	shape, start := shapes.Make(b.Rows.DType(), dims...), noiseSize(b.draws)
 	b.draws = append(b.draws, draw{shape.Size(), sample})
-	if b.noise == nil {
+	if b.Noise == nil {
 		return Zeros(b.Rows.Graph(), shape)
 	}
-	return Reshape(Slice(b.noise, AxisRange(start, start+shape.Size())), dims...)
+	return Reshape(Slice(b.Noise, AxisRange(start, start+shape.Size())), dims...)
 }
 
 func noiseSize(draws []draw) int {

@@ -119,7 +119,7 @@ func (p *Program) chunkGraph(inputs []*Node) []*Node {
 
 func (p *Program) step(state *carried[*Node], job *given[*Node], steps chunk[*Node], t *Node) {
 	rows := Transpose(Gather(job.train, InsertAxes(op.Pick(steps.rows, t), -1)), 0, 1)
-	batch := &Batch{Rows: rows, Extras: op.Pick(steps.extras, t), noise: op.Pick(steps.noise, t)}
+	batch := &Batch{Rows: rows, Extras: op.Pick(steps.extras, t), Noise: op.Pick(steps.noise, t)}
 	losses := p.problem.Loss(p.scope(state, job), batch)
 	gradients := autodiff.Gradient(weightedSum(losses, op.Pick(steps.weights, t)), state.weights...)
 	adam := op.Pick(steps.adam, t)

@@ -1,0 +1,49 @@
+export GOTOOLCHAIN := go1.27.3
+export GOEXPERIMENT := simd
+
+PYTHON ?= python3
+NOTEBOOKS ?= $(sort $(wildcard notebooks/*.ipynb))
+GOPLS := golang.org/x/tools/gopls@v0.23.0
+KERNEL := .venv/share/jupyter/kernels/vv
+
+.PHONY: notebooks save-notebooks lab test test-slurm build clean
+
+# Runs every notebook from scratch and writes build/site/index.html.
+notebooks: $(KERNEL)
+	.venv/bin/python kernels/build_site.py --out build/site $(SITE_FLAGS) $(NOTEBOOKS)
+
+# The same, and stores the outputs in the notebooks.
+save-notebooks: SITE_FLAGS = --save
+save-notebooks: notebooks
+
+lab: $(KERNEL) .venv/bin/gopls
+	.venv/bin/python -m jupyterlab notebooks $(LAB_FLAGS)
+
+test:
+	go test ./...
+
+# Needs root, and Debian's slurm-wlm.
+test-slurm: build
+	bench/slurm/test.sh
+
+build:
+	go build -o bin/vv ./cmd/vv
+
+clean:
+	rm -rf bin build .venv
+
+.venv/installed: kernels/requirements.txt
+	$(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --quiet --disable-pip-version-check -r $<
+	touch $@
+
+.venv/bin/gonb: go.mod | .venv/installed
+	go build -o .venv/bin/ tool
+	touch $@
+
+.venv/bin/gopls: | .venv/installed
+	GOBIN="$(CURDIR)/.venv/bin" go install $(GOPLS)
+
+$(KERNEL): | .venv/installed .venv/bin/gonb
+	mkdir -p $(@D)
+	ln -sfn ../../../../kernels/vv $@

@@ -1,0 +1,29 @@
+package atomicfile_test
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/vv/vv/vvlib/internal/atomicfile"
+	"github.com/vv/vv/vvlib/internal/vvtest"
+)
+
+func TestAFailedWriteLeavesTheOldFileAndNothingElse(t *testing.T) {
+	folder := t.TempDir()
+	path := filepath.Join(folder, "model")
+	vvtest.OK(t, atomicfile.WriteBytes(path, []byte("old")))
+	vvtest.Fails(t, atomicfile.Write(path, func(w io.Writer) error {
+		_, err := w.Write(make([]byte, 1<<16))
+		return errors.Join(err, errors.New("disk full"))
+	}), "disk full")
+	if content, entries := vvtest.Must(os.ReadFile(path))(t), vvtest.Must(os.ReadDir(folder))(t); string(content) != "old" || len(entries) != 1 {
+		t.Errorf("the file holds %.20q, among %d files", content, len(entries))
+	}
+}
+
+func TestErrorsNameTheUsersFile(t *testing.T) {
+	vvtest.Fails(t, atomicfile.WriteBytes(filepath.Join(t.TempDir(), "absent", "model"), nil), "cannot write", "model")
+}

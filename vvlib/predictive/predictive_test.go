@@ -1,0 +1,83 @@
+package predictive_test
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/vv/vv/vvlib/internal/random"
+	"github.com/vv/vv/vvlib/internal/vvtest"
+	"github.com/vv/vv/vvlib/predictive"
+)
+
+func TestStudentMatchesOracles(t *testing.T) {
+	of := func(r vvtest.Row) predictive.StudentT {
+		return predictive.StudentT{Nu: r.Number("nu"), Loc: r.Number("loc"), Scale: r.Number("scale")}
+	}
+	near := func(row vvtest.Row, column string, got, floor float64) {
+		t.Helper()
+		want := row.Number(column)
+		// The log-gamma terms that cancel grow with nu.
+		vvtest.Near(t, fmt.Sprint(column, " of ", row), got, want, (1e-11+1e-14*row.Number("nu"))*(floor+math.Abs(want)))
+	}
+	for _, row := range vvtest.Oracle(t, "student_t") {
+		near(row, "logpdf", of(row).LogProb(row.Number("y")), 1)
+		near(row, "cdf", of(row).CDF(row.Number("y")), 1e-300)
+	}
+	for _, row := range vvtest.Oracle(t, "student_t_crps") {
+		near(row, "crps", of(row).CRPS(row.Number("y")), 0)
+	}
+	for _, row := range vvtest.Oracle(t, "student_t_quantile") {
+		near(row, "quantile", predictive.StudentT{Nu: row.Number("nu"), Scale: 1}.Quantile(row.Number("p")), 1)
+	}
+}
+
+var examples = map[string]predictive.Distribution{
+	"normal":         predictive.Normal{Loc: 3, Scale: 2},
+	"student":        predictive.StudentT{Nu: 9, Loc: -1, Scale: 0.5},
+	"scale mixture":  predictive.Mixture[predictive.Normal]{{Loc: 1, Scale: 0.01}, {Loc: 1, Scale: 1}, {Loc: 1, Scale: 30}},
+	"skewed mixture": predictive.Mixture[predictive.StudentT]{{Nu: 9, Loc: 0, Scale: 1}, {Nu: 12, Loc: 3, Scale: 2}},
+}
+
+func TestEveryDistributionIsConsistent(t *testing.T) {
+	for name, d := range examples {
+		t.Run(name, func(t *testing.T) {
+			moved := d.Affine(100, 7)
+			for _, p := range []float64{1e-4, 0.05, 0.3, 0.5, 0.9} {
+				y := d.Quantile(p)
+				vvtest.Near(t, "CDF of the quantile", d.CDF(y), p, 1e-10)
+				density := math.Exp(d.LogProb(y))
+				vvtest.Near(t, "slope of the CDF", (d.CDF(y+1e-6)-d.CDF(y-1e-6))/2e-6, density, 1e-5*density)
+				vvtest.Near(t, "moved CDF", moved.CDF(100+7*y), p, 1e-9)
+			}
+
+			const n = 40_000
+			rng, outcome := random.Stream(1, name), d.Quantile(0.8)
+			draws, squares, scores := make([]float64, n), make([]float64, n), make([]float64, n)
+			for i := range draws {
+				draws[i] = d.Sample(rng)
+				squares[i] = (draws[i] - d.Mean()) * (draws[i] - d.Mean())
+				scores[i] = math.Abs(draws[i]-outcome) - math.Abs(draws[i]-d.Sample(rng))/2
+			}
+			estimate := func(what string, values []float64, want float64) {
+				mean, std := stat.MeanStdDev(values, nil)
+				vvtest.Near(t, what, mean, want, 4*std/math.Sqrt(n))
+			}
+			estimate("mean of draws", draws, d.Mean())
+			estimate("variance of draws", squares, d.Variance())
+			estimate("CRPS from draws", scores, d.CRPS(outcome))
+		})
+	}
+}
+
+func TestIntegratedCRPSMatchesClosedForm(t *testing.T) {
+	for _, d := range []predictive.Distribution{predictive.Normal{Loc: 1e9, Scale: 2}, predictive.StudentT{Nu: 2.1, Loc: 1e9, Scale: 2}} {
+		for _, miss := range []float64{-1e4, -3, 0, 0.5, 40} {
+			want := d.CRPS(1e9 + miss)
+			got := predictive.Mixture[predictive.Distribution]{d, d}.CRPS(1e9 + miss)
+			vvtest.Near(t, fmt.Sprint("CRPS of ", d, " at a miss of ", miss), got, want, 1e-4*want)
+		}
+	}
+}

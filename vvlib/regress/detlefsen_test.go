@@ -1,0 +1,66 @@
+package regress
+
+import (
+	"fmt"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/vv/vv/vvlib/backend"
+	"github.com/vv/vv/vvlib/internal/random"
+	"github.com/vv/vv/vvlib/internal/spatial"
+	"github.com/vv/vv/vvlib/internal/vvtest"
+	"github.com/vv/vv/vvlib/train"
+)
+
+func normalColumn(rows int, purpose string) *mat.Dense {
+	rng, m := random.Stream(1, purpose), mat.NewDense(rows, 1, nil)
+	m.Apply(func(int, int, float64) float64 { return rng.NormFloat64() }, m)
+	return m
+}
+
+// Rows in dense places are drawn more often, and their weights must undo that.
+func TestLocalBatchesWeighEveryRowEqually(t *testing.T) {
+	const rows, batches, picks = 30, 60_000, 4
+	rng := random.Stream(1, "batches")
+	lists := vvtest.Must(spatial.Neighbours(normalColumn(rows, "x"), 6, rng))(t)
+	sampler := LocalitySampler{Anchors: 1, Picks: picks, Neighbours: 6}.over(lists)
+	totals := make([]float64, rows)
+	step := train.Step{Rows: make([]int32, picks), Weights: make([]float32, picks)}
+	for range batches {
+		for i := range sampler.fill(&step, train.Data{}, rng) {
+			totals[step.Rows[i]] += float64(step.Weights[i]) * picks / batches
+		}
+	}
+	for row, total := range totals {
+		vvtest.Near(t, fmt.Sprint("mean weight of row ", row), total, 1, 0.1)
+	}
+}
+
+func TestTurnsAlternateOnTenIterationsInEleven(t *testing.T) {
+	s := vvtest.Must(Defaults("detlefsen", 600))(t)
+	s.Steps = 100
+	groups, checks := "", 0
+	for _, turn := range (detlefsen{design{s, Shape{Rows: 600}}}).turns(nil) {
+		if groups += "mv"[turn.group : turn.group+1]; turn.check {
+			checks++
+		}
+	}
+	// Iterations 51 to 99; checks fall on 63, 66, …, 99.
+	if want := "mvmvvmvmvmvmvmvvmvmvmvmvmvvmvmvmvmvmvvmvmvmvmvmvv"; groups != want || checks != 13 {
+		t.Errorf("turns %s with %d checks; want %s with 13", groups, checks, want)
+	}
+}
+
+func TestVarianceFarFromTheDataIsTheGivenOne(t *testing.T) {
+	s := vvtest.Must(Defaults("detlefsen", 60))(t)
+	s.Steps, s.Patience, s.Detlefsen.Centres = 20, 0, 10
+	run := Run{Train: Sample{X: normalColumn(60, "x"), Y: normalColumn(60, "y")}, FarVariance: []float64{42}}
+	device := vvtest.Must(backend.Open("go"))(t)
+	trainer := vvtest.Must(NewTrainer(device, s, run.Train.Shape()))(t)
+	defer trainer.Close()
+	result := vvtest.Must(trainer.Fit(t.Context(), run))(t)
+	predictor := vvtest.Must(NewPredictor(device, s, trainer.Shape, result.Weights))(t)
+	far := vvtest.Must(predictor.Predict(mat.NewDense(1, 1, []float64{30})))(t)
+	vvtest.Near(t, "variance", far[0][0].Variance(), 42, 1e-3)
+}

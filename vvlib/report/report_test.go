@@ -1,0 +1,121 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gomlx/compute/support/xslices"
+
+	"github.com/vv/vv/vvlib/check"
+	"github.com/vv/vv/vvlib/internal/vvtest"
+	"github.com/vv/vv/vvlib/study"
+)
+
+func TestKolmogorovSmirnovMatchesOracle(t *testing.T) {
+	for _, row := range vvtest.Oracle(t, "ks_exact") {
+		want := row.Number("p_value")
+		vvtest.Near(t, fmt.Sprint("p of ", row), ksPValue(int(row.Number("n")), int(row.Number("m")), row.Number("d")), want, 1e-12*want)
+	}
+	// Two of the C(8, 3) = 56 orders part samples of 3 and 5 completely.
+	vvtest.Near(t, "p for unequal sizes", ksPValue(3, 5, 1), 2.0/56, 1e-15)
+}
+
+func TestTheAuthorsTrialsGiveTheirTables(t *testing.T) {
+	file := vvtest.Must(os.Open(filepath.Join(vvtest.Folder(t, "VV_PUBLISHED"), "uci_trials.csv")))(t)
+	defer file.Close()
+	metrics := xslices.Map(check.PaperMetrics(), func(m check.Metric) string { return m.Name })
+	g := summarize(vvtest.Must(study.ReadTrials(file, "uci_trials.csv"))(t), metrics)
+	if len(printedRecords()) != 77 || len(g.cells) != 770 {
+		t.Fatalf("%d cells of Table 2, and %d of the others", len(printedRecords()), len(g.cells))
+	}
+	for key, want := range printedRecords() {
+		if got := g.record(key.method, key.metric); got != want {
+			t.Errorf("Table 2, %s, %s: got %v, printed %v", key.method, key.metric, got, want)
+		}
+	}
+	for key, s := range g.cells {
+		if want := printedCells()[key]; !math.IsNaN(s.mean) && (paperFormat(s.mean) != want.mean || want.compare(key.metric, s) != agrees) {
+			t.Errorf("%v: got %v, printed %v", key, s, want)
+		}
+	}
+}
+
+func trials(method string, values ...string) []study.Trial {
+	var all []study.Trial
+	for i, value := range values {
+		all = append(all, study.Trial{
+			Key: study.Key{Dataset: "yacht", Method: method, Trial: i}, Values: map[string]string{"ll": value, "mean_bias": value},
+		})
+	}
+	return all
+}
+
+func TestWinnersAndTies(t *testing.T) {
+	all := append(trials("high", "5", "6", "7", "8"), trials("close", "4", "5", "6", "7")...)
+	all = append(all, trials("small", "-1", "0", "0", "2")...)
+	all = append(all, trials("few", "5", "6")...)
+	all = append(all, trials("diverged", "", "", "", "")...)
+	g := summarize(all, []string{"ll", "mean_bias"})
+	for key, want := range map[[2]string]record{
+		{"high", "ll"}: {1, 1}, {"close", "ll"}: {0, 1}, {"small", "ll"}: {}, {"few", "ll"}: {}, {"diverged", "ll"}: {},
+		{"small", "mean_bias"}: {1, 1}, {"high", "mean_bias"}: {},
+	} {
+		if got := g.record(key[0], key[1]); got != want {
+			t.Errorf("%v: got %v, want %v", key, got, want)
+		}
+	}
+}
+
+func TestAgreementCanFail(t *testing.T) {
+	twenty := make([]float64, 20)
+	for _, c := range []struct {
+		metric    string
+		mean, std float64
+		want      verdict
+	}{
+		{"ll", -3.09, 0.01, agrees}, {"ll", -3.11, 0.01, differs}, {"ll", -3.6, 1, agrees}, {"ll", -3.7, 1, differs},
+		{"var_bias", -3.014, 0.01, agrees}, {"var_bias", -3.015, 0.01, differs}, {"ll", math.NaN(), math.NaN(), differs},
+	} {
+		if got := (printed{"-3.00", "1.0e-02"}).compare(c.metric, &summary{values: twenty, mean: c.mean, std: c.std}); got != c.want {
+			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}
+
+func TestUsersTextStaysText(t *testing.T) {
+	const name = "=<script>a_b%|"
+	d := Document{Title: name, Blocks: []Block{{Heading: name, Text: name, Tables: []Table{{Header: []string{name}, Rows: [][]Cell{{{Text: name}}}}}}}}
+	for format, want := range map[Format]string{
+		HTML: "=&lt;script&gt;a_b%|", Markdown: `=&lt;script&gt;a\_b%\|`, LaTeX: `=<script>a\_b\%|`, CSV: "'" + name,
+	} {
+		var out strings.Builder
+		vvtest.OK(t, d.Write(&out, format))
+		if all := strings.Count(out.String(), "script"); all == 0 || strings.Count(out.String(), want) != all {
+			t.Errorf("%s is not escaped throughout:\n%s", format, out.String())
+		}
+	}
+}
+
+func TestTheRecordedResultsMakeAFullReport(t *testing.T) {
+	folder := t.TempDir()
+	vvtest.OK(t, WriteAll(folder, vvtest.Must(study.Recorded())(t)))
+	for file, wanted := range map[string][]string{
+		"report.md":                        {"Table 9. Sample RMSE (published protocol", "Table 2. Wins (ties) (corrected protocol", "✓"},
+		"report.html":                      {"data:image/png;base64,", "Sun et al."},
+		"report.tex":                       {`\begin{tabular}`, `\end{document}`},
+		"report.csv":                       {"concrete (1030, 8, 1)"},
+		"cells.csv":                        {"uci,published,paper,concrete,vbem-star,ll,20,"},
+		"toy-published-paper-figure-2.png": {"PNG"},
+	} {
+		content := string(vvtest.Must(os.ReadFile(filepath.Join(folder, file)))(t))
+		for _, text := range wanted {
+			if !strings.Contains(content, text) {
+				t.Errorf("%s lacks %q", file, text)
+			}
+		}
+	}
+}

@@ -1,0 +1,170 @@
+package train_test
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"testing"
+
+	. "github.com/gomlx/gomlx/core/graph"
+
+	"github.com/vv/vv/vvlib/internal/op"
+	"github.com/vv/vv/vvlib/internal/random"
+	"github.com/vv/vv/vvlib/internal/vvtest"
+	"github.com/vv/vv/vvlib/net"
+	"github.com/vv/vv/vvlib/train"
+)
+
+func squaredMiss(s net.Scope, rows *Node) *Node {
+	return Square(Sub(op.At(rows, 0), s.Weight("w", net.Constant(0), 1)))
+}
+
+// meanProblem moves one weight from 0 toward the mean of the rows.
+var meanProblem = train.Problem{
+	Columns: 1, BatchRows: 2, Epsilon: 1e-7,
+	Loss:  func(s net.Scope, b *train.Batch) *Node { return squaredMiss(s, b.Rows) },
+	Score: func(s net.Scope, rows *Node) *Node { return Neg(squaredMiss(s, rows)) },
+}
+
+func column(values ...float32) train.Data {
+	return train.Data{Values: net.Array{Dims: []int{len(values), 1}, Values: values}}
+}
+
+// towardTen passes the held-out optimum, 1, on its way to 10.
+func towardTen(steps int, rate float64) train.Job {
+	data := column(10, 10, 10)
+	epochs := train.NewEpochs(data, random.Stream(1, "order"))
+	return train.Job{State: &train.State{}, Train: data, HeldOut: column(1), Steps: steps, Fill: func(_ int, step *train.Step) {
+		epochs.Fill(step)
+		step.Rates[0] = rate
+	}}
+}
+
+func program(t *testing.T, problem train.Problem) *train.Program {
+	t.Helper()
+	p := vvtest.Must(train.NewProgram(vvtest.Backend(t), problem))(t)
+	t.Cleanup(p.Close)
+	return p
+}
+
+func weight(w net.Weights, name string) float64 { return float64(w[name].Values[0]) }
+
+func TestStepsFollowAdamAcrossCallsAndRuns(t *testing.T) {
+	const steps, rate = 1500, 0.005
+	w, mean, square := 0.0, 0.0, 0.0
+	for n := 1.0; n <= 2*steps; n++ {
+		gradient := 2 * (w - 10)
+		mean, square = 0.9*mean+0.1*gradient, 0.999*square+0.001*gradient*gradient
+		w -= rate * mean / (1 - math.Pow(0.9, n)) / math.Sqrt(square/(1-math.Pow(0.999, n)))
+	}
+	p, job := program(t, meanProblem), towardTen(steps, rate)
+	vvtest.Must(p.Run(t.Context(), job))(t)
+	report := vvtest.Must(p.Run(t.Context(), job))(t)
+	vvtest.Near(t, "the last weight", weight(job.State.Weights, "w"), w, 1e-3)
+	if report.Stop != train.StepLimit || report.Steps != steps || len(report.Checks) != steps/2 {
+		t.Errorf("%s after %d steps and %d checks", report.Stop, report.Steps, len(report.Checks))
+	}
+}
+
+func TestBestWeightsAreRestored(t *testing.T) {
+	p := program(t, meanProblem)
+	for patience, want := range map[int]train.StopReason{7: train.Converged, 0: train.StepLimit} {
+		job := towardTen(400, 0.01)
+		job.Patience = patience
+		report := vvtest.Must(p.Run(t.Context(), job))(t)
+		best := weight(report.Weights, "w")
+		vvtest.Near(t, "the restored weight", best, 1, 0.011)
+		vvtest.Near(t, "the best score", report.Best.Score, -(best-1)*(best-1), 1e-7)
+		vvtest.Near(t, "the peak score", report.PeakScore(), report.Best.Score, 0)
+		if report.Stop != want || patience > 0 && report.Steps != report.Best.Step+2*patience {
+			t.Errorf("patience %d: %s at step %d, best at %d", patience, report.Stop, report.Steps, report.Best.Step)
+		}
+		if last := weight(job.State.Weights, "w"); last < best+0.1 {
+			t.Errorf("the state has weight %g; want one well past %g", last, best)
+		}
+	}
+}
+
+func TestSmallGainsDoNotCountAsProgress(t *testing.T) {
+	job := towardTen(400, 1e-5)
+	job.Patience, job.MinDelta = 3, 0.1
+	report := vvtest.Must(program(t, meanProblem).Run(t.Context(), job))(t)
+	if report.Steps != 8 || report.Best.Step != 2 || report.PeakScore() <= report.Best.Score {
+		t.Errorf("stopped at %d with best %v and peak %g", report.Steps, report.Best, report.PeakScore())
+	}
+}
+
+func TestCancellationKeepsTheBestSoFar(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	job := towardTen(math.MaxInt32, 0.01)
+	job.Progress = func(p train.Progress) {
+		if p.Step > 200 {
+			cancel()
+		}
+	}
+	report, err := program(t, meanProblem).Run(ctx, job)
+	if !errors.Is(err, context.Canceled) || report.Stop != train.Canceled {
+		t.Fatalf("%s, %v", report.Stop, err)
+	}
+	vvtest.Near(t, "the restored weight", weight(report.Weights, "w"), 1, 0.011)
+}
+
+func TestDivergenceIsReported(t *testing.T) {
+	report, err := program(t, meanProblem).Run(t.Context(), towardTen(1000, 1e30))
+	if !errors.Is(err, train.ErrDiverged) || report.Stop != train.Diverged {
+		t.Errorf("%s, %v", report.Stop, err)
+	}
+}
+
+func TestAGroupMovesOnlyOnItsTurn(t *testing.T) {
+	p := program(t, train.Problem{Columns: 1, BatchRows: 2, Epsilon: 1e-7, Groups: []string{"a", "b"}, Loss: func(s net.Scope, b *train.Batch) *Node {
+		return Add(squaredMiss(s.In("a"), b.Rows), squaredMiss(s.In("b"), b.Rows))
+	}})
+	job := towardTen(30, 0.001)
+	everyStep := job.Fill
+	job.Fill = func(n int, step *train.Step) {
+		if everyStep(n, step); n%3 == 0 {
+			step.Rates[1] = 0.001
+		}
+	}
+	// Under a steady gradient, Adam moves a weight by its rate on each update.
+	report := vvtest.Must(p.Run(t.Context(), job))(t)
+	vvtest.Near(t, "a", weight(report.Weights, "a/w"), 0.030, 1e-4)
+	vvtest.Near(t, "b", weight(report.Weights, "b/w"), 0.010, 1e-4)
+}
+
+func TestNoiseHasItsDistribution(t *testing.T) {
+	p := program(t, train.Problem{Columns: 1, BatchRows: 2, Epsilon: 1e-7, Loss: func(s net.Scope, b *train.Batch) *Node {
+		mean := func(x *Node) *Node { return Reshape(ReduceMean(x, 0), 1, -1) }
+		return Add(squaredMiss(s.In("square"), mean(Square(b.Normal(50, 2)))), squaredMiss(s.In("root"), mean(Sqrt(b.Exponential(50, 2)))))
+	}})
+	report := vvtest.Must(p.Run(t.Context(), towardTen(1500, 0.003)))(t)
+	vvtest.Near(t, "E z²", weight(report.Weights, "square/w"), 1, 0.04)
+	vvtest.Near(t, "E √e", weight(report.Weights, "root/w"), math.SqrtPi/2, 0.02)
+}
+
+func TestALossOfTheWrongShapeIsAnError(t *testing.T) {
+	problem := meanProblem
+	problem.Loss = func(s net.Scope, b *train.Batch) *Node { return ReduceAllSum(squaredMiss(s, b.Rows)) }
+	_, err := program(t, problem).Run(t.Context(), towardTen(4, 0.1))
+	vvtest.Fails(t, err, "one value for each row")
+}
+
+func TestEpochsDealEachRowOnceWithItsWeight(t *testing.T) {
+	data := column(0, 0, 0, 0, 0)
+	data.Weights = []float32{1, 2, 3, 4, 5}
+	epochs := train.NewEpochs(data, random.Stream(1, "order"))
+	var seen []int32
+	for batch, size := range []int{2, 2, 1} {
+		step := train.Step{Rows: make([]int32, 2), Weights: make([]float32, 2)}
+		if n := epochs.Fill(&step); n != size || step.Check != (batch == 2) || step.Weights[0] != data.Weights[step.Rows[0]]/float32(n) {
+			t.Errorf("batch %d has %d rows: %+v", batch, n, step)
+		}
+		seen = append(seen, step.Rows[:size]...)
+	}
+	if slices.Sort(seen); !slices.Equal(seen, []int32{0, 1, 2, 3, 4}) {
+		t.Errorf("an epoch saw %v", seen)
+	}
+}
