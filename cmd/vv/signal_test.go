@@ -15,7 +15,7 @@ import (
 func start(t *testing.T, line string) *exec.Cmd {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), must(os.Executable()), strings.Fields(line)...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), asCommand+"=1"), &strings.Builder{}
+	cmd.Env = append(os.Environ(), asCommand+"=1")
 	return cmd
 }
 
@@ -30,6 +30,8 @@ func TestCtrlCLeavesTheEarlierModelWhole(t *testing.T) {
 	inFolderWithModel(t)
 	model := string(must(os.ReadFile("model.vv")))
 	cmd := start(t, "fit - --target y -o model.vv")
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
 	stdin := must(cmd.StdinPipe())
 	ok(t, cmd.Start())
 	// More than a pipe holds, so the command is running by the time it is all taken.
@@ -39,8 +41,8 @@ func TestCtrlCLeavesTheEarlierModelWhole(t *testing.T) {
 	ok(t, cmd.Process.Signal(os.Interrupt))
 
 	err := cmd.Wait()
-	if stderr := cmd.Stderr.(*strings.Builder).String(); cmd.ProcessState.ExitCode() != 130 || !strings.Contains(stderr, "vv: interrupted") {
-		t.Errorf("%v: %s", err, stderr)
+	if cmd.ProcessState.ExitCode() != 130 || !strings.Contains(stderr.String(), "vv: interrupted") {
+		t.Errorf("%v: %s", err, &stderr)
 	}
 	if string(must(os.ReadFile("model.vv"))) != model || len(must(os.ReadDir("."))) != 2 {
 		t.Error("the folder changed")

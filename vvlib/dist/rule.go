@@ -29,17 +29,23 @@ const MaxQuadratureDims = 2
 // Quadrature is a fixed rule for q that errs less than 20 draws do.
 //
 // The gradient of a mixture's log density jumps where one component takes over
-// from another. Gauss–Hermite nodes lie too far apart to place a jump, so both
+// from another. Gauss–Hermite points lie too far apart to place a jump, so both
 // rules keep theirs close together, and are then scaled to unit variance.
 func Quadrature(q Gamma) Rule {
 	var z [][]float64 // [points][D]
 	var weights []float64
 	switch dims := q.Shape.Shape().Dim(0); dims {
-	case 1: // The trapezoid rule.
-		const points, spacing = 7, 0.55
-		for i := range points {
-			score := spacing * float64(i-points/2)
-			z, weights = append(z, []float64{score}), append(weights, distuv.UnitNormal.Prob(score))
+	case 1:
+		// The outer pair adds little accuracy, but lets a distant component see q's
+		// tails. Without it vbem-star settles on one component in the toy problem.
+		scores := []float64{-3.3, -1.65, -1.1, -0.55, 0, 0.55, 1.1, 1.65, 3.3}
+		below := 0.0
+		for i, score := range scores { // Each point takes the probability that is nearest to it.
+			upTo := 1.0
+			if i+1 < len(scores) {
+				upTo = distuv.UnitNormal.CDF((score + scores[i+1]) / 2)
+			}
+			z, weights, below = append(z, []float64{score}), append(weights, upTo-below), upTo
 		}
 	case 2: // A Fibonacci lattice, centred so that its coordinates are uncorrelated.
 		const points, stride = 13, 5

@@ -51,14 +51,11 @@ func TestOnlyThePublishedProtocolHasATargetAmongItsInputs(t *testing.T) {
 	}
 }
 
-// The units error gives concrete a variance of at least 0.001·σ⁴, with σ = 16.7.
 func TestOnlyThePublishedProtocolHandicapsDetlefsen(t *testing.T) {
-	bias := func(protocol Protocol) float64 {
-		values := vvtest.Must(openUCI(t, "concrete", "detlefsen", Setting{Protocol: protocol, Budget: Quick}).Run(t.Context(), 0))(t)
-		return parseNumber(values["var_bias"])
-	}
-	if published, corrected := bias(Published), bias(Corrected); !(published > corrected+60) {
-		t.Errorf("the variance bias is %g as published and %g corrected", published, corrected)
+	published, _, _ := openUCI(t, "concrete", "detlefsen", Setting{Protocol: Published}).prepare(1234)
+	vvtest.Near(t, "the published far variance", published.FarVariance[0], 16.7*16.7, 15)
+	if corrected, _, _ := openUCI(t, "concrete", "detlefsen", Setting{Protocol: Corrected}).prepare(1234); corrected.FarVariance != nil {
+		t.Errorf("the corrected far variance is %v", corrected.FarVariance)
 	}
 }
 

@@ -82,8 +82,8 @@ type uciRunner struct {
 	protocol Protocol
 }
 
-func (u uciRunner) Run(ctx context.Context, trial int) (map[string]string, error) {
-	seed := trialSeed(trial)
+// prepare standardises a trial's rows, all but the test targets.
+func (u uciRunner) prepare(seed uint64) (run regress.Run, test regress.Sample, yScales []regress.Scale) {
 	rows := splitRows(u.all.Shape().Rows, u.protocol, seed)
 	raw, test := u.all.Subset(rows.train), u.all.Subset(rows.test)
 	xScales, yScales := regress.ScalesOf(raw.X), regress.ScalesOf(raw.Y)
@@ -91,10 +91,16 @@ func (u uciRunner) Run(ctx context.Context, trial int) (map[string]string, error
 		return regress.Sample{X: regress.Standardize(s.X, xScales), Y: regress.Standardize(s.Y, yScales)}
 	}
 
-	run := regress.Run{Seed: seed, Train: standardize(raw), HeldOut: standardize(u.all.Subset(rows.stop))}
+	run = regress.Run{Seed: seed, Train: standardize(raw), HeldOut: standardize(u.all.Subset(rows.stop))}
 	if u.protocol == Published { // The raw variance, where the standardised one belongs.
 		run.FarVariance = xslices.Map(yScales, func(s regress.Scale) float64 { return s.Std * s.Std })
 	}
+	test.X = regress.Standardize(test.X, xScales)
+	return run, test, yScales
+}
+
+func (u uciRunner) Run(ctx context.Context, trial int) (map[string]string, error) {
+	run, test, yScales := u.prepare(trialSeed(trial))
 	result, err := u.Fit(ctx, run)
 	if err != nil {
 		return nil, err
@@ -104,7 +110,7 @@ func (u uciRunner) Run(ctx context.Context, trial int) (map[string]string, error
 	if u.protocol == Published && (result.Stop != train.Converged || u.Method == "detlefsen") {
 		weights = result.Last
 	}
-	predictions, err := predict(u.Trainer, weights, standardize(test).X)
+	predictions, err := predict(u.Trainer, weights, test.X)
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +119,7 @@ func (u uciRunner) Run(ctx context.Context, trial int) (map[string]string, error
 			row[j] = row[j].Affine(s.Mean, s.Std)
 		}
 	}
-	scores := score(predictions, test.Y, seed)
+	scores := score(predictions, test.Y, run.Seed)
 	if u.protocol == Published {
 		scores.LL = result.PeakScore()
 		for _, s := range yScales {
