@@ -72,6 +72,7 @@ func trainOne(ctx context.Context, settings regress.Settings, run regress.Run) (
 	if err != nil {
 		return result, "", err
 	}
+	backend.Advise(device)
 	trainer, err := regress.NewTrainer(device, settings, run.Train.Shape())
 	if err != nil {
 		return result, "", err
@@ -101,9 +102,14 @@ func usableRows(t *table.Table, columns roles) (*table.Table, error) {
 		}
 		t, kind = t.Subset(kept), "rows of positive weight"
 	}
-	for _, j := range slices.Concat(columns.targets, columns.inputs) {
+	for _, j := range columns.targets {
 		if _, err := t.Numbers(j); err != nil {
 			return nil, err
+		}
+	}
+	for _, j := range columns.inputs {
+		if _, err := t.Numbers(j); err != nil {
+			return nil, fmt.Errorf("%w; an input must be a number in every row, or be ignored", err)
 		}
 	}
 	if t.Len() < MinRows {

@@ -24,11 +24,8 @@ func benchCommand() *cobra.Command {
 			options.Duration = time.Duration(seconds * float64(time.Second))
 			status := newStatus(cmd)
 			defer status.clear()
-			if err := status.chooseBackend(); err != nil {
-				return err
-			}
 			for _, name := range names {
-				status.training("timing %s", name)
+				status.show("timing %s", name)
 				r, err := bench.Step(cmd.Context(), name, options)
 				if err != nil {
 					return err

@@ -27,10 +27,7 @@ func fitCommand() *cobra.Command {
 			}
 			status := newStatus(cmd)
 			defer status.clear()
-			if err := status.chooseBackend(); err != nil {
-				return err
-			}
-			options.Progress = func(p train.Progress) { status.training("step %d of at most %d", p.Step, p.Steps) }
+			options.Progress = func(p train.Progress) { status.show("step %d of at most %d", p.Step, p.Steps) }
 			model, err := vvlib.Fit(cmd.Context(), t, options)
 			if err != nil {
 				return err

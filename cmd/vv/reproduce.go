@@ -28,13 +28,10 @@ func reproduceCommand() *cobra.Command {
 			}
 			status := newStatus(cmd)
 			defer status.clear()
-			if err := status.chooseBackend(); err != nil {
-				return err
-			}
 			var last study.Progress
 			err = s.Run(cmd.Context(), request, study.Options{Out: out, Store: status.store(), Progress: func(p study.Progress) {
 				last = p
-				status.training("%d of %d trials, about %s left", p.Done, p.Total, p.Left.Round(time.Second))
+				status.show("%d of %d trials, about %s left", p.Done, p.Total, p.Left.Round(time.Second))
 			}})
 			if last.Total > 0 {
 				status.note("%d of %d trials are recorded in %s", last.Done, last.Total, out)

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/vv/vv/vvlib/backend"
 	"github.com/vv/vv/vvlib/dataset"
 )
 
@@ -19,7 +18,6 @@ type status struct {
 	to       io.Writer
 	terminal bool
 	last     time.Time
-	advice   string
 }
 
 func newStatus(cmd *cobra.Command) *status {
@@ -48,23 +46,6 @@ func (s *status) clear() {
 	if s.terminal {
 		fmt.Fprint(s.to, "\r\x1b[K")
 	}
-}
-
-func (s *status) chooseBackend() error {
-	device, err := backend.ForTraining()
-	if err == nil {
-		s.advice = backend.Advice(device)
-	}
-	return err
-}
-
-// training is show, after saying once if this build is much slower than it could be.
-func (s *status) training(format string, args ...any) {
-	if s.advice != "" {
-		s.note("note: %s", s.advice)
-		s.advice = ""
-	}
-	s.show(format, args...)
 }
 
 // store is the default store, with its downloads shown.

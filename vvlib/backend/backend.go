@@ -115,10 +115,14 @@ func Name(b compute.Backend) string {
 	return "go"
 }
 
-// Advice says how to make b much faster, or is empty.
-func Advice(b compute.Backend) string {
-	if Name(b) != "go" {
-		return ""
+// Advise is called before long work. If b could be much faster, it says so on
+// standard error, once in a process.
+func Advise(b compute.Backend) {
+	if Name(b) == "go" {
+		adviseOnce()
 	}
-	return "this build has no vector kernels; built with GOEXPERIMENT=simd it trains several times faster"
 }
+
+var adviseOnce = sync.OnceFunc(func() {
+	fmt.Fprintln(os.Stderr, "note: this build of vv has no vector kernels; with GOEXPERIMENT=simd it trains several times faster")
+})

@@ -60,6 +60,7 @@ func Step(ctx context.Context, method string, o Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	backend.Advise(device)
 	began, models := time.Now(), runtime.GOMAXPROCS(0)
 	workers, ctx := errgroup.WithContext(ctx)
 	ctx, stop := context.WithCancelCause(ctx)

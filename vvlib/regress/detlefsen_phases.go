@@ -71,6 +71,7 @@ func (d detlefsen) sumIfMisscaled(step *train.Step, rows int) {
 	}
 }
 
+// turnSchedule lets the groups take turns, with checks from 60% of the budget on.
 func (d detlefsen) turnSchedule(run Run, data train.Data) (schedule, error) {
 	rng, settings := random.Stream(run.Seed, "turns"), d.Detlefsen
 	lists, err := spatial.Neighbours(run.Train.X, max(settings.MeanBatches.Neighbours, settings.VarianceBatches.Neighbours), rng)
@@ -80,37 +81,32 @@ func (d detlefsen) turnSchedule(run Run, data train.Data) (schedule, error) {
 	samplers := []*neighbourhoods{meanGroup: settings.MeanBatches.over(lists), varianceGroup: settings.VarianceBatches.over(lists)}
 	rates := []float64{meanGroup: d.Rate, varianceGroup: settings.VarianceRate}
 
-	turns := d.turns(samplers)
-	return schedule{len(turns), func(t int, step *train.Step) {
-		group := turns[t].group
+	stepsIn := func(iteration int) int {
+		if settings.Repeat {
+			return samplers[groupOf(iteration)].stepsToCover
+		}
+		return 1
+	}
+	steps := 0
+	for iteration := d.warmUpSteps(); iteration < d.Steps; iteration++ {
+		steps += stepsIn(iteration)
+	}
+	iteration, taken := d.warmUpSteps(), 0
+	return schedule{steps, func(_ int, step *train.Step) {
+		group := groupOf(iteration)
 		d.sumIfMisscaled(step, samplers[group].fill(step, data, rng))
-		step.Rates[group], step.Check, step.Extras[0] = rates[group], turns[t].check, float32(group)
+		step.Rates[group], step.Extras[0] = rates[group], float32(group)
+		if taken++; taken == stepsIn(iteration) {
+			step.Check = 10*iteration > 6*d.Steps && iteration%train.BatchesPerEpoch(d.Rows, d.Batch) == 0
+			iteration, taken = iteration+1, 0
+		}
 	}}, nil
 }
 
-type turn struct {
-	group int
-	check bool
-}
-
-// turns lists the steps after the warm-up. The groups alternate on ten
-// iterations in eleven, and checks begin at 60% of the budget.
-func (d detlefsen) turns(samplers []*neighbourhoods) []turn {
-	var turns []turn
-	checkEvery := train.BatchesPerEpoch(d.Rows, d.Batch)
-	for t := d.warmUpSteps(); t < d.Steps; t++ {
-		group := varianceGroup
-		if (t-t/11)%2 == 1 {
-			group = meanGroup
-		}
-		steps := 1
-		if d.Detlefsen.Repeat {
-			steps = samplers[group].stepsToCover
-		}
-		for range steps {
-			turns = append(turns, turn{group: group})
-		}
-		turns[len(turns)-1].check = 10*t > 6*d.Steps && t%checkEvery == 0
+// groupOf alternates on ten iterations in eleven.
+func groupOf(iteration int) int {
+	if (iteration-iteration/11)%2 == 1 {
+		return meanGroup
 	}
-	return turns
+	return varianceGroup
 }

@@ -40,9 +40,13 @@ func TestLocalBatchesWeighEveryRowEqually(t *testing.T) {
 func TestTurnsAlternateOnTenIterationsInEleven(t *testing.T) {
 	s := vvtest.Must(Defaults("detlefsen", 600))(t)
 	s.Steps = 100
+	run := Run{Train: Sample{X: normalColumn(600, "x"), Y: normalColumn(600, "y")}}
+	turns := vvtest.Must(detlefsen{design{s, run.Train.Shape()}}.turnSchedule(run, run.Train.data()))(t)
 	groups, checks := "", 0
-	for _, turn := range (detlefsen{design{s, Shape{Rows: 600}}}).turns(nil) {
-		if groups += "mv"[turn.group : turn.group+1]; turn.check {
+	for n := range turns.steps {
+		step := train.Step{Rows: make([]int32, 48), Weights: make([]float32, 48), Extras: make([]float32, 1), Rates: make([]float64, 2)}
+		turns.fill(n, &step)
+		if groups += map[[2]float64]string{{1e-2, 0}: "m", {0, 1e-4}: "v"}[[2]float64(step.Rates)]; step.Check {
 			checks++
 		}
 	}

@@ -3,6 +3,7 @@ package regress
 import (
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 
 	"github.com/gomlx/compute"
@@ -54,7 +55,11 @@ func NewPredictor(backend compute.Backend, settings Settings, shape Shape, weigh
 	p.exec, err = NewExec(backend, func(inputs []*Node) *Node {
 		return l.predict(net.Bind(specs, inputs[1:]), inputs[0]).parameters()
 	})
-	return p, err
+	if err != nil {
+		return nil, err
+	}
+	runtime.AddCleanup(p, (*Exec).Finalize, p.exec) // GoMLX does not free compiled graphs by itself.
+	return p, nil
 }
 
 // Predict returns the distribution of each target, for each row of x.
@@ -95,6 +100,7 @@ func (e *OutOfRangeError) Error() string {
 }
 
 func (p *Predictor) evaluate(batch net.Array) ([]float32, error) {
+	defer runtime.KeepAlive(p)
 	input := batch.Tensor()
 	defer input.MustFinalizeAll()
 	output, err := p.exec.Call1(append([]any{input}, p.weights...)...)

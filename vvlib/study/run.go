@@ -42,6 +42,7 @@ func (s Study) Run(ctx context.Context, request Request, options Options) error 
 	if err := r.plan(ctx, Setting{request.Protocol, request.Budget, options.Store}); err != nil {
 		return err
 	}
+	backend.Advise(device)
 	workers, ctx := errgroup.WithContext(ctx)
 	for worker := range r.queue.workers {
 		workers.Go(func() error { return r.work(ctx, worker) })

@@ -77,18 +77,26 @@ func openRecords(source io.Reader) (next records, separator rune, err error) {
 	if bytes.IndexByte(head, 0) >= 0 {
 		return nil, 0, errors.New("this is neither text nor an .xlsx workbook; save it as CSV in UTF-8")
 	}
+	var lines io.Reader = text
+	if bytes.IndexByte(head, '\n') < 0 { // Excel's "CSV (Macintosh)" ends lines with a bare return.
+		head, lines = bytes.ReplaceAll(head, []byte("\r"), []byte("\n")), replaced(text, '\r', '\n')
+	}
 	separator = findSeparator(head)
-	return textRecords(&lineLimit{source: text}, separator), separator, nil
+	return textRecords(&lineLimit{source: lines}, separator), separator, nil
+}
+
+func replaced(text io.Reader, old, replacement rune) io.Reader {
+	return transform.NewReader(text, runes.Map(func(r rune) rune {
+		if r == old {
+			return replacement
+		}
+		return r
+	}))
 }
 
 func textRecords(text io.Reader, separator rune) records {
 	if separator == whitespace {
-		text = transform.NewReader(text, runes.Map(func(r rune) rune {
-			if r == '\t' {
-				return ' '
-			}
-			return r
-		}))
+		text = replaced(text, '\t', ' ')
 	}
 	reader := csv.NewReader(text)
 	// Trimming would swallow the empty cells between tabs.

@@ -89,7 +89,8 @@ func (t *Table) Len() int {
 	return len(t.Columns[0].Numbers)
 }
 
-// Index finds a column by name. Letter case counts only where it tells two columns apart.
+// Index finds a column by name. Letter case, and a space for an underscore,
+// count only where they tell two columns apart.
 func (t *Table) Index(name string) (int, error) {
 	name = strings.TrimSpace(name)
 	if j := slices.IndexFunc(t.Columns, func(c Column) bool { return c.Name == name }); j >= 0 {
@@ -98,7 +99,7 @@ func (t *Table) Index(name string) (int, error) {
 	var alike []int
 	var names []string
 	for j, c := range t.Columns {
-		if strings.EqualFold(c.Name, name) {
+		if strings.EqualFold(strings.ReplaceAll(c.Name, " ", "_"), strings.ReplaceAll(name, " ", "_")) {
 			alike = append(alike, j)
 		}
 		names = append(names, strconv.Quote(c.Name))

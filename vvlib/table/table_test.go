@@ -33,6 +33,7 @@ func TestFilesAsPeopleSaveThemGiveTheCleanResult(t *testing.T) {
 		"clean":                  clean,
 		"semicolons and commas":  "a;b\r\n1,5;2\r\n-3;1250,25\r\n",
 		"tabs":                   "a\tb\n1.5\t2\n-3\t1250.25",
+		"bare returns":           "a,b\r1.5,2\r-3,1250.25\r",
 		"bars":                   "a|b\n1.5|2\n-3|1250.25\n",
 		"aligned":                "  a      b\n 1.5 \t  2 \n  -3   1250.25\n",
 		"quoted decimal commas":  "\"a\",\"b\"\n\"1,5\",2\n-3,\"1250,25\"\n",
