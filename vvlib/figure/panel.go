@@ -95,6 +95,9 @@ func (p *Panel) Line(label string, style Style, x, y []float64) *Panel {
 	line, err := plotter.NewLine(finitePoints(x, y))
 	if err == nil {
 		line.Color, line.Dashes, line.Width = style.Color, style.Dashes, 1.3
+		if style.Dashes != nil {
+			line.Width = 0.9
+		}
 	}
 	return p.add(label, line, err)
 }

@@ -86,6 +86,13 @@ func TestAgreementCanFail(t *testing.T) {
 	}
 }
 
+func TestTrialsAreNamedInRanges(t *testing.T) {
+	keys := xslices.Map([]int{0, 1, 2, 5, 7, 8}, func(n int) study.Key { return study.Key{Dataset: "yacht", Method: "vap", Trial: n} })
+	if got := DescribeTrials(keys); got != "vap on yacht (trial 0-2, 5, 7-8)" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestUsersTextStaysText(t *testing.T) {
 	const name = "=<script>a_b%|"
 	d := Document{Title: name, Blocks: []Block{{Heading: name, Text: name, Tables: []Table{{Header: []string{name}, Rows: [][]Cell{{{Text: name}}}}}}}}

@@ -88,15 +88,31 @@ func runsBlock(r *study.Results) Block {
 	return b
 }
 
-// DescribeTrials names trials cell by cell.
+// DescribeTrials names trials cell by cell, with runs of them as ranges.
 func DescribeTrials(keys []study.Key) string {
 	var cells []string
-	trials := map[string][]string{}
+	trials := map[string][]int{}
 	for _, key := range keys {
 		cell := key.Method + " on " + key.Dataset
-		cells, trials[cell] = appendNew(cells, cell), append(trials[cell], strconv.Itoa(key.Trial))
+		cells, trials[cell] = appendNew(cells, cell), append(trials[cell], key.Trial)
 	}
 	return strings.Join(xslices.Map(cells, func(cell string) string {
-		return fmt.Sprintf("%s (trial %s)", cell, strings.Join(trials[cell], ", "))
+		return fmt.Sprintf("%s (trial %s)", cell, ranges(trials[cell]))
 	}), "; ")
+}
+
+func ranges(numbers []int) string {
+	var parts []string
+	first := 0
+	for i, n := range numbers {
+		if i+1 < len(numbers) && numbers[i+1] == n+1 {
+			continue
+		}
+		part := strconv.Itoa(n)
+		if first < i {
+			part = fmt.Sprint(numbers[first], "-", n)
+		}
+		parts, first = append(parts, part), i+1
+	}
+	return strings.Join(parts, ", ")
 }
