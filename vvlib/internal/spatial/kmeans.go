@@ -65,7 +65,7 @@ func seed(rows *mat.Dense, k int, rng *rand.Rand) *clustering {
 }
 
 func (c *clustering) consider(row, centre int) {
-	if d := squaredDistance(c.rows.RawRowView(row), c.centres.RawRowView(centre)); d < c.distance[row] {
+	if d := squaredDistanceBelow(c.distance[row], c.rows.RawRowView(row), c.centres.RawRowView(centre)); d < c.distance[row] {
 		c.owner[row], c.distance[row] = centre, d
 	}
 }
@@ -122,7 +122,7 @@ func (c *clustering) rivals(j int, reach float64) []neighbour {
 	var near []neighbour
 	for other := range c.moved {
 		if other != j && (c.moved[j] || c.moved[other]) {
-			if d := squaredDistance(c.centres.RawRowView(j), c.centres.RawRowView(other)); d < reach {
+			if d := squaredDistanceBelow(reach, c.centres.RawRowView(j), c.centres.RawRowView(other)); d < reach {
 				near = append(near, neighbour{other, d})
 			}
 		}
@@ -136,11 +136,14 @@ type neighbour struct {
 	distance float64
 }
 
-// squaredDistance keeps two sums, so that the additions overlap. gonum's
-// Distance guards against overflow with a division for every element.
-func squaredDistance(a, b []float64) float64 {
+func squaredDistance(a, b []float64) float64 { return squaredDistanceBelow(math.Inf(1), a, b) }
+
+// squaredDistanceBelow gives up, with a value of at least limit, once the
+// distance cannot be below it. It keeps two sums, so that the additions overlap.
+// gonum's Distance guards against overflow with a division for every element.
+func squaredDistanceBelow(limit float64, a, b []float64) float64 {
 	var even, odd float64
-	for ; len(a) >= 2 && len(b) >= 2; a, b = a[2:], b[2:] {
+	for ; len(a) >= 2 && len(b) >= 2 && even+odd < limit; a, b = a[2:], b[2:] {
 		d, e := a[0]-b[0], a[1]-b[1]
 		even, odd = even+d*d, odd+e*e
 	}

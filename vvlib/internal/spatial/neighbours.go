@@ -12,6 +12,9 @@ import (
 type point struct {
 	index  int32
 	values []float64
+	// The tree asks for each distance twice in a row.
+	last         *point
+	lastDistance float64
 }
 
 // Distance keeps repeated rows a hair apart. gonum's tree takes the point
@@ -21,7 +24,10 @@ func (p *point) Distance(other vptree.Comparable) float64 {
 	if p == q {
 		return 0
 	}
-	return math.Sqrt(squaredDistance(p.values, q.values)) + math.SmallestNonzeroFloat32
+	if q != p.last {
+		p.last, p.lastDistance = q, math.Sqrt(squaredDistance(p.values, q.values))+math.SmallestNonzeroFloat32
+	}
+	return p.lastDistance
 }
 
 // Neighbours lists the k rows nearest to each row: itself first, then by distance.
@@ -29,7 +35,7 @@ func Neighbours(rows *mat.Dense, k int, rng *rand.Rand) ([][]int32, error) {
 	n, _ := rows.Dims()
 	points := make([]vptree.Comparable, n)
 	for i := range points {
-		points[i] = &point{int32(i), rows.RawRowView(i)}
+		points[i] = &point{index: int32(i), values: rows.RawRowView(i)}
 	}
 	tree, err := vptree.New(slices.Clone(points), 0, rng)
 	if err != nil {
