@@ -29,8 +29,11 @@ type Model struct {
 	// Logits returns the unnormalised log weights [K, rows] that a network of
 	// the model's kind gives to K components.
 	Logits func(components int) *Node
-	// Rule returns the model's estimator for expectations under q.
+	// Rule returns the model's cheapest estimator for expectations under q.
 	Rule func() dist.Rule
+	// Draws returns its Monte-Carlo estimator. A prior needs this one if it could
+	// learn to put narrow components on the fixed points of a quadrature.
+	Draws func() dist.Rule
 }
 
 // Options are the settings of the paper's priors.

@@ -25,5 +25,10 @@ func (p VAMP) KL(m Model, q dist.Gamma) *Node {
 	if p.Weighted {
 		mixture.Logits = m.Logits(p.Components)
 	}
+	if p.Trained {
+		// In a long run, trained pseudo-inputs can exploit the fixed points of a
+		// quadrature: α falls to 1, and the variance becomes absurd.
+		return q.MixtureKL(mixture, m.Draws())
+	}
 	return q.MixtureKL(mixture, m.Rule())
 }

@@ -32,14 +32,16 @@ func (g gammaNormal) loss(s net.Scope, x, y *Node, batch *train.Batch) *Node {
 		return q
 	}
 	q := posterior(x)
+	draws := func() dist.Rule { return dist.MonteCarlo(batch.Normal(g.Draws, g.Targets, x.Shape().Dim(1))) }
 	kl := g.prior.KL(prior.Model{
 		Scope:     s.In("prior"),
 		Inputs:    g.Inputs,
 		Posterior: posterior,
 		Logits:    func(k int) *Node { return g.network().Apply(s.In("prior").In("logits"), x, k) },
+		Draws:     draws,
 		Rule: func() dist.Rule {
 			if g.Targets > dist.MaxQuadratureDims || g.AlwaysDraw {
-				return dist.MonteCarlo(batch.Normal(g.Draws, g.Targets, x.Shape().Dim(1)))
+				return draws()
 			}
 			return dist.Quadrature(q)
 		},

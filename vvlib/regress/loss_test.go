@@ -154,3 +154,15 @@ func TestELBOMatchesDirectIntegration(t *testing.T) {
 	}
 	vvtest.Near(t, "loss", o.compile(t, vvtest.Backend(t), dtypes.Float64)(o.weights)[0][0], want, 1e-7*want)
 }
+
+func TestOnlyPriorsThatNeedDrawsTakeThem(t *testing.T) {
+	for method, draws := range map[string]bool{"vamp": false, "vbem-star": false, "vamp-star": true, "xvamp-star": true} {
+		o := newObjective(t, method, 1, nil)
+		evaluate := o.compile(t, vvtest.Must(backend.Open("go"))(t), dtypes.Float64)
+		before := evaluate(o.weights)[0][0]
+		clear(o.noise)
+		if depends := evaluate(o.weights)[0][0] != before; depends != draws {
+			t.Errorf("%s: the loss depends on the noise: %t", method, depends)
+		}
+	}
+}

@@ -22,7 +22,8 @@ type Settings struct {
 	Prior        prior.Prior   `json:"-"`
 
 	// Draws is the number of Monte-Carlo draws of each precision. A mixture prior
-	// over one or two targets uses quadrature instead, unless AlwaysDraw is set.
+	// over one or two targets uses quadrature instead, unless AlwaysDraw is set
+	// or the prior asks for draws.
 	Draws      int  `json:"draws"`
 	AlwaysDraw bool `json:"always_draw,omitempty"`
 
