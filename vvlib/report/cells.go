@@ -8,6 +8,7 @@ import (
 
 	"github.com/vv/vv/vvlib/check"
 	"github.com/vv/vv/vvlib/internal/atomicfile"
+	"github.com/vv/vv/vvlib/internal/numtext"
 	"github.com/vv/vv/vvlib/study"
 )
 
@@ -25,7 +26,6 @@ func WriteCells(to io.Writer, c study.Collection) error {
 		"study", "protocol", "budget", "dataset", "method", "metric", "trials", "mean", "std", "winner", "tie",
 		"published_mean", "published_std", "agrees",
 	}}
-	format := func(value float64) string { return strconv.FormatFloat(value, 'g', 7, 64) }
 	for _, r := range c {
 		u := newUCIReport(r)
 		for _, dataset := range u.datasets {
@@ -35,7 +35,7 @@ func WriteCells(to io.Writer, c study.Collection) error {
 					if s, p := u.cells[key], printedCells()[key]; s != nil {
 						rows = append(rows, []string{
 							r.Study.Name, string(r.Protocol), string(r.Budget), dataset, method, metric.Name, strconv.Itoa(len(s.values)),
-							format(s.mean), format(s.std), strconv.FormatBool(s.winner), strconv.FormatBool(s.tie), p.mean, p.std, string(u.verdict(key)),
+							numtext.Format(s.mean), numtext.Format(s.std), strconv.FormatBool(s.winner), strconv.FormatBool(s.tie), p.mean, p.std, string(u.verdict(key)),
 						})
 					}
 				}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/vv/vv/data"
+	"github.com/vv/vv/vvlib/internal/numtext"
 )
 
 const (
@@ -34,7 +35,7 @@ var printedCells = sync.OnceValue(func() map[cellKey]printed {
 var printedRecords = sync.OnceValue(func() map[cellKey]record {
 	records := map[cellKey]record{}
 	for _, row := range publishedRows("paper_table2.csv") { // method, metric, wins, ties
-		records[cellKey{method: row[0], metric: row[1]}] = record{int(number(row[2])), int(number(row[3]))}
+		records[cellKey{method: row[0], metric: row[1]}] = record{int(numtext.Parse(row[2])), int(numtext.Parse(row[3]))}
 	}
 	return records
 })
@@ -51,14 +52,6 @@ func publishedRows(name string) [][]string {
 	return rows[1:]
 }
 
-func number(text string) float64 {
-	value, err := strconv.ParseFloat(text, 64)
-	if err != nil {
-		return math.NaN()
-	}
-	return value
-}
-
 type verdict string
 
 const (
@@ -71,7 +64,7 @@ const (
 // difference. LL may instead be within 0.1 nat. Other metrics, many of which are
 // printed with one or two digits, are also allowed half of the last digit.
 func (p printed) compare(metric string, ours *summary) verdict {
-	mean, std := number(p.mean), number(p.std)
+	mean, std := numtext.Parse(p.mean), numtext.Parse(p.std)
 	if math.IsNaN(mean) {
 		return incomparable
 	}

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/vv/vv/vvlib/dataset"
+	"github.com/vv/vv/vvlib/internal/numtext"
 	"github.com/vv/vv/vvlib/internal/vvtest"
 )
 
@@ -40,11 +41,11 @@ func TestRecordedToyCurvesFollowThePublishedFigure(t *testing.T) {
 	defer file.Close()
 	gaps, curves := map[string][]float64{}, map[string]func(float64) float64{}
 	for _, row := range vvtest.Must(csv.NewReader(file).ReadAll())(t)[1:] { // method, x, std_mean
-		if method, x := row[0], parseNumber(row[1]); 0 <= x && x <= 10 {
+		if method, x := row[0], numtext.Parse(row[1]); 0 <= x && x <= 10 {
 			if curves[method] == nil {
 				curves[method] = recordedStd(t, method)
 			}
-			gaps[method] = append(gaps[method], math.Abs(curves[method](x)-parseNumber(row[2])))
+			gaps[method] = append(gaps[method], math.Abs(curves[method](x)-numtext.Parse(row[2])))
 		}
 	}
 	if len(gaps) < 10 {

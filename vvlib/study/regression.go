@@ -9,6 +9,7 @@ import (
 
 	"github.com/vv/vv/vvlib/backend"
 	"github.com/vv/vv/vvlib/check"
+	"github.com/vv/vv/vvlib/internal/numtext"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/predictive"
 	"github.com/vv/vv/vvlib/regress"
@@ -46,7 +47,7 @@ func regressionColumns() []string {
 func regressionValues(scores check.Scores, report train.Report) map[string]string {
 	values := map[string]string{"steps": strconv.Itoa(report.Steps), "best_step": strconv.Itoa(report.Best.Step)}
 	for _, m := range check.Metrics() {
-		values[m.Name] = formatNumber(*m.Of(&scores))
+		values[m.Name] = numtext.Format(*m.Of(&scores))
 	}
 	return values
 }

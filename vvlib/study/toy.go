@@ -15,6 +15,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/vv/vv/vvlib/dataset"
+	"github.com/vv/vv/vvlib/internal/numtext"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/regress"
 	"github.com/vv/vv/vvlib/table"
@@ -93,7 +94,7 @@ func ToyData(trial int) *table.Table { return dataset.Toy(toyRows, trialSeed(tri
 
 // Curve reads a toy trial's "mean_curve" or "std_curve", which run along ToyGrid.
 func (t Trial) Curve(column string) []float64 {
-	return xslices.Map(strings.Fields(t.Values[column]), parseNumber)
+	return xslices.Map(strings.Fields(t.Values[column]), numtext.Parse)
 }
 
 // MeanCurve is the mean and standard deviation of a curve over a toy method's trials.

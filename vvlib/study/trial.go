@@ -4,9 +4,10 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strconv"
+
+	"github.com/vv/vv/vvlib/internal/numtext"
 )
 
 // Key identifies a trial.
@@ -22,15 +23,7 @@ type Trial struct {
 }
 
 // Number is a column's value, or NaN where the trial has none.
-func (t Trial) Number(column string) float64 { return parseNumber(t.Values[column]) }
-
-func parseNumber(text string) float64 {
-	value, err := strconv.ParseFloat(text, 64)
-	if err != nil {
-		return math.NaN()
-	}
-	return value
-}
+func (t Trial) Number(column string) float64 { return numtext.Parse(t.Values[column]) }
 
 // Diverged reports whether training blew up, which leaves the trial without scores.
 func (t Trial) Diverged() bool { return t.Values["status"] == statusDiverged }
@@ -77,5 +70,3 @@ func (s Study) writeTrials(to io.Writer, trials []Trial) error {
 	}
 	return csv.NewWriter(to).WriteAll(rows)
 }
-
-func formatNumber(value float64) string { return strconv.FormatFloat(value, 'g', 7, 64) }

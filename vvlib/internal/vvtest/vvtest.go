@@ -7,13 +7,13 @@ import (
 	"math"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/gomlx/compute"
 
 	"github.com/vv/vv/vvlib/backend"
+	"github.com/vv/vv/vvlib/internal/numtext"
 )
 
 // Must returns a function that fails the test on an error: Must(f())(t).
@@ -86,13 +86,7 @@ var oracles embed.FS
 type Row map[string]string
 
 // Number parses a column, and is NaN for text.
-func (r Row) Number(column string) float64 {
-	value, err := strconv.ParseFloat(r[column], 64)
-	if err != nil {
-		return math.NaN()
-	}
-	return value
-}
+func (r Row) Number(column string) float64 { return numtext.Parse(r[column]) }
 
 // Oracle reads a table of high-precision reference values.
 func Oracle(t testing.TB, name string) []Row {
