@@ -2,9 +2,7 @@ package vvlib
 
 import (
 	"errors"
-	"fmt"
 	"io"
-	"os"
 	"slices"
 
 	"github.com/vv/vv/vvlib/internal/atomicfile"
@@ -26,18 +24,7 @@ func (m *Model) SaveFile(path string) error { return atomicfile.Write(path, m.Sa
 func Load(from io.Reader) (*Model, error) { return LoadWithNetwork(from, nil) }
 
 // LoadFile is Load from a path.
-func LoadFile(path string) (*Model, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	m, err := Load(file)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return m, nil
-}
+func LoadFile(path string) (*Model, error) { return modelfile.LoadFile(path, Load) }
 
 // LoadWithNetwork is Load for a model that was fitted with a network of your
 // own. The file has its weights, but cannot hold its code.

@@ -48,6 +48,7 @@ func benchCommand() *cobra.Command {
 	flags.BoolVar(&asJSON, "json", false, "write one JSON object a line")
 	flags.IntVar(&options.Features, "features", 13, "number of inputs")
 	flags.IntVar(&options.Targets, "targets", 1, "number of targets")
+	flags.IntVar(&options.Codes, "samples", 20, "codes drawn for each image of a VAE")
 	flags.Float64Var(&seconds, "seconds", 5, "time to measure for")
 	flags.BoolVar(&options.AlwaysDraw, "always-draw", false, "use the paper's 20 draws in place of quadrature")
 	return cmd

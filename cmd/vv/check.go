@@ -1,9 +1,6 @@
 package main
 
 import (
-	"encoding/json"
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"github.com/vv/vv/vvlib"
@@ -40,11 +37,7 @@ func checkCommand() *cobra.Command {
 					return err
 				}
 			}
-			if asJSON {
-				return json.NewEncoder(cmd.OutOrStdout()).Encode(scores)
-			}
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), scores)
-			return err
+			return writeResult(cmd, scores, asJSON)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "write one JSON object")

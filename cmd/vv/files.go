@@ -62,3 +62,22 @@ func checkOutput(path string, inputs ...string) error {
 	}
 	return nil
 }
+
+// checkOutputFolder is checkOutput for files in a folder that need not exist yet.
+func checkOutputFolder(folder string, names, inputs []string) error {
+	existing, err := os.Stat(folder)
+	if err != nil {
+		return nil //nolint:nilerr // There is nothing to overwrite.
+	}
+	for _, input := range inputs {
+		if info, err := os.Stat(input); err == nil && os.SameFile(existing, info) {
+			return fmt.Errorf("%s is the input; choose another folder for the output", folder)
+		}
+	}
+	for _, name := range names {
+		if err := checkOutput(filepath.Join(folder, name), inputs...); err != nil {
+			return err
+		}
+	}
+	return nil
+}

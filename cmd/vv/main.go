@@ -1,5 +1,5 @@
-// Command vv fits regression models that know how wrong they are, and
-// reproduces the paper behind them. Run it without arguments for help.
+// Command vv fits models that know how wrong they are, and
+// reproduces the papers behind them. Run it without arguments for help.
 package main
 
 import (
@@ -32,11 +32,11 @@ func main() {
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:           "vv",
-		Short:         "Regression that knows how wrong it is",
+		Short:         "Models that know how wrong they are",
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(fitCommand(), predictCommand(), checkCommand(), reproduceCommand(), reportCommand(),
+	root.AddCommand(fitCommand(), predictCommand(), checkCommand(), vaeCommand(), reproduceCommand(), reportCommand(),
 		benchCommand(), dataCommand(), envCommand(), installCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)

@@ -44,6 +44,14 @@ func ForWorker(worker int) (compute.Backend, error) {
 	return ForTraining()
 }
 
+// ForLargeModel is ForTraining for one model that is large enough to use every core.
+func ForLargeModel() (compute.Backend, error) {
+	if trainingConfig() == gobackend.BackendName {
+		return Open("go:ops_sequential")
+	}
+	return ForTraining()
+}
+
 // ForPrediction returns the Go backend, which has predicted before XLA has compiled.
 func ForPrediction() (compute.Backend, error) {
 	if config := os.Getenv(compute.ConfigEnvVar); config != "" {

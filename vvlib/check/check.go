@@ -58,17 +58,30 @@ func (t *Tally) Add(predictions []predictive.Distribution, outcomes []float64) {
 	t.rows++
 	for i, d := range predictions {
 		y := outcomes[i]
-		miss := d.Mean() - y
-		t.values++
 		t.ll += d.LogProb(y)
 		t.crps += d.CRPS(y)
-		t.mean.add(miss)
-		t.variance.add(d.Variance() - miss*miss)
-		t.sample.add(d.Sample(t.rng) - y)
+		t.addResiduals(d.Mean(), d.Variance(), d.Sample(t.rng), y)
 		if p := d.CDF(y); !math.IsNaN(p) {
 			t.pit[min(int(p*Bins), Bins-1)]++
 		}
 	}
+}
+
+// AddImage scores one row whose values have a joint density, from each one's
+// predictive mean, standard deviation and draw. CRPS and coverage stay NaN.
+func (t *Tally) AddImage(logDensity float64, mean, std, draw, outcomes []float32) {
+	t.rows, t.ll, t.crps = t.rows+1, t.ll+logDensity, math.NaN()
+	for i, y := range outcomes {
+		t.addResiduals(float64(mean[i]), float64(std[i])*float64(std[i]), float64(draw[i]), float64(y))
+	}
+}
+
+func (t *Tally) addResiduals(mean, variance, draw, y float64) {
+	miss := mean - y
+	t.values++
+	t.mean.add(miss)
+	t.variance.add(variance - miss*miss)
+	t.sample.add(draw - y)
 }
 
 // Scores returns the scores so far.

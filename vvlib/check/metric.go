@@ -52,7 +52,11 @@ func (s Scores) MarshalJSON() ([]byte, error) {
 func (s Scores) String() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%-14s %d", "Rows", s.Rows)
-	for _, m := range Metrics() {
+	metrics := Metrics()
+	if s.PIT == [Bins]int{} { // Images have no CDF.
+		metrics = PaperMetrics()
+	}
+	for _, m := range metrics {
 		fmt.Fprintf(&b, "\n%-14s %.4g", m.Label, *m.Of(&s))
 	}
 	return b.String()

@@ -3,6 +3,8 @@ package figure
 
 import (
 	"bytes"
+	"image"
+	"image/png"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
@@ -16,6 +18,8 @@ type Figure struct {
 	Description   string
 	Rows          [][]*Panel
 	Width, Height float64 // Of one panel, in inches.
+
+	picture *image.RGBA // Takes the place of the panels in an ImageGrid.
 }
 
 // Row sets panels side by side across a page.
@@ -27,10 +31,20 @@ func Row(description string, panels ...*Panel) Figure {
 const dpi = 144
 
 // ScreenWidth is the figure's width in CSS pixels.
-func (f Figure) ScreenWidth() int { return int(96 * f.Width * float64(len(f.Rows[0]))) }
+func (f Figure) ScreenWidth() int {
+	if f.picture != nil {
+		return f.picture.Rect.Dx()
+	}
+	return int(96 * f.Width * float64(len(f.Rows[0])))
+}
 
 // PNG draws the figure.
 func (f Figure) PNG() ([]byte, error) {
+	var out bytes.Buffer
+	if f.picture != nil {
+		err := png.Encode(&out, smallest(f.picture))
+		return out.Bytes(), err
+	}
 	plots := make([][]*plot.Plot, len(f.Rows))
 	for i, row := range f.Rows {
 		for _, panel := range row {
@@ -42,13 +56,12 @@ func (f Figure) PNG() ([]byte, error) {
 	}
 	tiles := draw.Tiles{Rows: len(plots), Cols: len(plots[0]), PadX: 10, PadY: 10, PadTop: 4, PadBottom: 4, PadLeft: 4, PadRight: 8}
 	width, height := vg.Length(f.Width*float64(tiles.Cols))*vg.Inch, vg.Length(f.Height*float64(tiles.Rows))*vg.Inch
-	image := vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(dpi))
-	for i, row := range plot.Align(plots, tiles, draw.New(image)) {
+	page := vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(dpi))
+	for i, row := range plot.Align(plots, tiles, draw.New(page)) {
 		for j, canvas := range row {
 			plots[i][j].Draw(canvas)
 		}
 	}
-	var out bytes.Buffer
-	_, err := vgimg.PngCanvas{Canvas: image}.WriteTo(&out)
+	_, err := vgimg.PngCanvas{Canvas: page}.WriteTo(&out)
 	return out.Bytes(), err
 }

@@ -26,6 +26,8 @@ type MLP struct {
 	// FanInInit draws weights and biases from U(±1/√inputs), as PyTorch does.
 	// Otherwise weights are Glorot-uniform and biases zero, as in Keras.
 	FanInInit bool `json:"fan_in_init,omitempty"`
+	// BatchNorm normalises each hidden layer before its activation.
+	BatchNorm bool `json:"batch_norm,omitempty"`
 }
 
 // Apply implements Network.
@@ -34,7 +36,11 @@ func (m MLP) Apply(s Scope, x *Node, outputs int) *Node {
 		exceptions.Panicf("a network takes [inputs, rows], not %s", x.Shape())
 	}
 	for i, units := range m.Hidden {
-		x = m.Activation.Apply(m.dense(s, fmt.Sprint("hidden", i), x, units))
+		x = m.dense(s, fmt.Sprint("hidden", i), x, units)
+		if m.BatchNorm {
+			x = batchNorm(s.In(fmt.Sprint("norm", i)), x)
+		}
+		x = m.Activation.Apply(x)
 	}
 	return m.dense(s, "output", x, outputs)
 }

@@ -24,21 +24,42 @@ type Spec struct {
 	Fixed bool // Set once by Init and never trained.
 }
 
+// Size is the number of values.
+func (s Spec) Size() int { return size(s.Dims) }
+
 // Scope hands out weights by name while a graph is built. Asking twice for one
 // name gives the same weights.
 type Scope struct {
 	prefix string
 	lookup func(Spec) *Node
+	frozen bool
+	// running receives the new values of running statistics. It is nil outside training.
+	running map[string]*Node
 }
 
 // In returns the scope of a part, whose weights are named "part/…".
 func (s Scope) In(part string) Scope {
-	return Scope{prefix: path.Join(s.prefix, part), lookup: s.lookup}
+	s.prefix = path.Join(s.prefix, part)
+	return s
+}
+
+// Frozen returns the scope with all of its weights fixed, for parts that an
+// earlier phase has trained.
+func (s Scope) Frozen() Scope {
+	s.frozen = true
+	return s
+}
+
+// Training returns the scope of a training step. Weights that follow the batches
+// rather than a gradient leave their next values in running, by name.
+func (s Scope) Training(running map[string]*Node) Scope {
+	s.running = running
+	return s
 }
 
 // Weight returns trained weights.
 func (s Scope) Weight(name string, init Init, dims ...int) *Node {
-	return s.get(Spec{Name: name, Dims: dims, Init: init})
+	return s.get(Spec{Name: name, Dims: dims, Init: init, Fixed: s.frozen})
 }
 
 // Fixed returns weights that keep their initial values.

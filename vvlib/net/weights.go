@@ -1,6 +1,7 @@
 package net
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 
@@ -8,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/vv/vv/vvlib/internal/random"
+	"github.com/vv/vv/vvlib/internal/spatial"
 )
 
 // Array is a row-major tensor in ordinary memory, tied to no backend.
@@ -17,12 +19,14 @@ type Array struct {
 }
 
 // NewArray returns an array of zeros.
-func NewArray(dims ...int) Array {
-	size := 1
+func NewArray(dims ...int) Array { return Array{Dims: dims, Values: make([]float32, size(dims))} }
+
+func size(dims []int) int {
+	n := 1
 	for _, d := range dims {
-		size *= d
+		n *= d
 	}
-	return Array{Dims: dims, Values: make([]float32, size)}
+	return n
 }
 
 // ArrayOf copies a float32 tensor. Like GoMLX's accessors, it panics if the device fails.
@@ -37,6 +41,15 @@ func (a Array) Tensor() *tensors.Tensor {
 
 // Weights are a model's values by name.
 type Weights map[string]Array
+
+// For returns the array of a spec, or an error if it is absent or of another shape.
+func (w Weights) For(spec Spec) (Array, error) {
+	array := w[spec.Name]
+	if !slices.Equal(array.Dims, spec.Dims) {
+		return array, fmt.Errorf("the network needs weights %q of shape %v, and the model has %v", spec.Name, spec.Dims, array.Dims)
+	}
+	return array, nil
+}
 
 // Init fills an array with initial weights. inputs holds candidate rows for
 // weights that start from data, such as pseudo-inputs.
@@ -55,6 +68,22 @@ func Uniform(limit float64) Init {
 	return func(rng *rand.Rand, _ *mat.Dense, into Array) {
 		for i := range into.Values {
 			into.Values[i] = float32(limit * (2*rng.Float64() - 1))
+		}
+	}
+}
+
+// StandardNormal draws each weight from N(0, 1).
+func StandardNormal(rng *rand.Rand, _ *mat.Dense, into Array) {
+	for i := range into.Values {
+		into.Values[i] = float32(rng.NormFloat64())
+	}
+}
+
+// KMeansCentres fills [k, inputs] with the best of that many runs of k-means.
+func KMeansCentres(starts int) Init {
+	return func(rng *rand.Rand, inputs *mat.Dense, into Array) {
+		for i, x := range spatial.KMeans(inputs, into.Dims[0], starts, rng).RawMatrix().Data {
+			into.Values[i] = float32(x)
 		}
 	}
 }

@@ -2,16 +2,13 @@ package regress
 
 import (
 	"math"
-	"math/rand/v2"
 
 	. "github.com/gomlx/gomlx/core/graph"
-	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/vv/vv/vvlib/dist"
-	"github.com/vv/vv/vvlib/internal/op"
-	"github.com/vv/vv/vvlib/internal/spatial"
 	"github.com/vv/vv/vvlib/net"
+	"github.com/vv/vv/vvlib/train"
 )
 
 // DetlefsenSettings are the settings of Detlefsen, Jørgensen and Hauberg (2019).
@@ -20,9 +17,9 @@ type DetlefsenSettings struct {
 	WarmUp       float64 `json:"warm_up"`
 	VarianceRate float64 `json:"variance_rate"`
 	// Centres is the number of k-means centres that mark where the data are.
-	Centres         int             `json:"centres"`
-	MeanBatches     LocalitySampler `json:"mean_batches"`
-	VarianceBatches LocalitySampler `json:"variance_batches"`
+	Centres         int                   `json:"centres"`
+	MeanBatches     train.LocalitySampler `json:"mean_batches"`
+	VarianceBatches train.LocalitySampler `json:"variance_batches"`
 	// Repeat makes each iteration take enough steps to see most rows.
 	Repeat bool `json:"repeat,omitempty"`
 	// Misscaled trains with the original toy code's sums, which lack a factor of
@@ -35,8 +32,8 @@ func detlefsenDefaults(s *Settings) {
 	s.Rate, s.MinDelta = 1e-2, 0
 	s.Detlefsen = DetlefsenSettings{
 		WarmUp: 0.5, VarianceRate: 1e-4, Centres: 500,
-		MeanBatches:     LocalitySampler{Anchors: 1, Picks: 40, Neighbours: 50},
-		VarianceBatches: LocalitySampler{Anchors: 2, Picks: 10, Neighbours: 10},
+		MeanBatches:     train.LocalitySampler{Anchors: 1, Picks: 40, Neighbours: 50},
+		VarianceBatches: train.LocalitySampler{Anchors: 2, Picks: 10, Neighbours: 10},
 	}
 }
 
@@ -67,28 +64,11 @@ func (d detlefsen) predict(s net.Scope, x *Node) forecast {
 func (d detlefsen) mixture(s net.Scope, x *Node, z dist.Scores, e *Node) scaleMixture {
 	positive := func(name string) *Node { return AddScalar(net.Positive(d.function(s.In("variance"), name, x)), tiny) }
 	precision := dist.Gamma{Shape: positive("shape"), Rate: Reciprocal(positive("scale"))}
-	near := Reciprocal(AddScalar(Exp(precision.LogDraw(z, e)), tiny)) // [draws, targets, rows]
-
-	gate := d.gate(s, x) // [1, rows]
-	far := Mul(gate, s.Fixed(farVariance, net.Constant(1), d.Targets, 1))
+	centres := s.Fixed("centres", net.KMeansCentres(10), min(d.Detlefsen.Centres, d.Rows), d.Inputs)
+	width := net.Positive(s.In("variance").Weight("gate-width", net.Constant(1.5), 1, 1))
+	gate := dist.Gate{Centres: centres, Width: width, Far: s.Fixed(farVariance, net.Constant(1), d.Targets, 1)}
 	return scaleMixture{
 		mean:      d.function(s, "mean", x),
-		variances: Add(Mul(near, InsertAxes(OneMinus(gate), 0)), InsertAxes(far, 0)),
-	}
-}
-
-// gate rises from 0.001 at a centre to 1 far from all of them.
-func (d detlefsen) gate(s net.Scope, x *Node) *Node {
-	centres := s.Fixed("centres", kMeansCentres, min(d.Detlefsen.Centres, d.Rows), d.Inputs)
-	toEach := Sub(ReduceAndKeep(Square(centres), ReduceSum, 1), op.MatProduct(centres, MulScalar(x, 2)))
-	squared := Add(ReduceAndKeep(toEach, ReduceMin, 0), ReduceAndKeep(Square(x), ReduceSum, 0))
-	width := net.Positive(s.In("variance").Weight("gate-width", net.Constant(1.5), 1, 1))
-	return Sigmoid(AddScalar(Div(MaxScalar(squared, 0), width), -6.90775))
-}
-
-func kMeansCentres(rng *rand.Rand, inputs *mat.Dense, into net.Array) {
-	const starts = 10
-	for i, x := range spatial.KMeans(inputs, into.Dims[0], starts, rng).RawMatrix().Data {
-		into.Values[i] = float32(x)
+		variances: gate.Blend(x, Reciprocal(AddScalar(Exp(precision.LogDraw(z, e)), tiny))),
 	}
 }

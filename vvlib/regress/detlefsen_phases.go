@@ -39,7 +39,7 @@ func (d detlefsen) warmUpSteps() int {
 
 // localRows fits a batch of either sampler, in whole tiles.
 func (d detlefsen) localRows() int {
-	return (max(d.Detlefsen.MeanBatches.batchRows(), d.Detlefsen.VarianceBatches.batchRows()) + 15) / 16 * 16
+	return (max(d.Detlefsen.MeanBatches.BatchRows(), d.Detlefsen.VarianceBatches.BatchRows()) + 15) / 16 * 16
 }
 
 // turnLoss has one extra: the group whose turn it is.
@@ -47,7 +47,7 @@ func (d detlefsen) turnLoss(s net.Scope, x, y *Node, batch *train.Batch) *Node {
 	dims := []int{d.Draws, d.Targets, x.Shape().Dim(1)}
 	mixture := d.mixture(s, x, dist.ScoresOf(batch.Normal(dims...)), batch.Exponential(dims...))
 	if !d.Detlefsen.Misscaled {
-		return Neg(logMeanExp(ReduceSum(mixture.componentLogProbs(y), 1)))
+		return Neg(op.LogMeanExp(ReduceSum(mixture.componentLogProbs(y), 1)))
 	}
 	// log v + r²/2v on the mean's turn, and ½ log v + r²/v on the variance's.
 	half := MulScalar(op.At(batch.Extras, 0), 0.5)
@@ -78,12 +78,12 @@ func (d detlefsen) turnSchedule(run Run, data train.Data) (schedule, error) {
 	if err != nil {
 		return schedule{}, err
 	}
-	samplers := []*neighbourhoods{meanGroup: settings.MeanBatches.over(lists), varianceGroup: settings.VarianceBatches.over(lists)}
+	samplers := []*train.Neighbourhoods{meanGroup: settings.MeanBatches.Over(lists), varianceGroup: settings.VarianceBatches.Over(lists)}
 	rates := []float64{meanGroup: d.Rate, varianceGroup: settings.VarianceRate}
 
 	stepsIn := func(iteration int) int {
 		if settings.Repeat {
-			return samplers[groupOf(iteration)].stepsToCover
+			return samplers[groupOf(iteration)].StepsToCover
 		}
 		return 1
 	}
@@ -94,7 +94,7 @@ func (d detlefsen) turnSchedule(run Run, data train.Data) (schedule, error) {
 	iteration, taken := d.warmUpSteps(), 0
 	return schedule{steps, func(_ int, step *train.Step) {
 		group := groupOf(iteration)
-		d.sumIfMisscaled(step, samplers[group].fill(step, data, rng))
+		d.sumIfMisscaled(step, samplers[group].Fill(step, data, rng))
 		step.Rates[group], step.Extras[0] = rates[group], float32(group)
 		if taken++; taken == stepsIn(iteration) {
 			step.Check = 10*iteration > 6*d.Steps && iteration%train.BatchesPerEpoch(d.Rows, d.Batch) == 0

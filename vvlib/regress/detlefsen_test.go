@@ -24,11 +24,11 @@ func TestLocalBatchesWeighEveryRowEqually(t *testing.T) {
 	const rows, batches, picks = 30, 60_000, 4
 	rng := random.Stream(1, "batches")
 	lists := vvtest.Must(spatial.Neighbours(normalColumn(rows, "x"), 6, rng))(t)
-	sampler := LocalitySampler{Anchors: 1, Picks: picks, Neighbours: 6}.over(lists)
+	sampler := train.LocalitySampler{Anchors: 1, Picks: picks, Neighbours: 6}.Over(lists)
 	totals := make([]float64, rows)
 	step := train.Step{Rows: make([]int32, picks), Weights: make([]float32, picks)}
 	for range batches {
-		for i := range sampler.fill(&step, train.Data{}, rng) {
+		for i := range sampler.Fill(&step, train.Data{}, rng) {
 			totals[step.Rows[i]] += float64(step.Weights[i]) * picks / batches
 		}
 	}

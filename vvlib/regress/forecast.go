@@ -59,7 +59,7 @@ func (f scaleMixture) componentLogProbs(y *Node) *Node {
 	return dist.Normal{Mean: InsertAxes(f.mean, 0), Precision: Reciprocal(f.variances)}.LogProb(InsertAxes(y, 0))
 }
 
-func (f scaleMixture) LogProb(y *Node) *Node { return logMeanExp(f.componentLogProbs(y)) }
+func (f scaleMixture) LogProb(y *Node) *Node { return op.LogMeanExp(f.componentLogProbs(y)) }
 
 func (f scaleMixture) parameters() *Node {
 	return Concatenate([]*Node{InsertAxes(f.mean, 0), f.variances}, 0)
@@ -71,9 +71,4 @@ func (scaleMixture) value(p []float64) predictive.Distribution {
 		mixture[i] = predictive.Normal{Loc: p[0], Scale: math.Sqrt(variance)}
 	}
 	return mixture
-}
-
-// logMeanExp reduces the first axis.
-func logMeanExp(x *Node) *Node {
-	return AddScalar(op.LogSumExp(x), -math.Log(float64(x.Shape().Dim(0))))
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"runtime"
-	"slices"
 
 	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/dtypes"
@@ -46,9 +45,9 @@ func NewPredictor(backend compute.Backend, settings Settings, shape Shape, weigh
 		return nil, fmt.Errorf("building the model: %w", err)
 	}
 	for _, spec := range specs {
-		array := weights[spec.Name]
-		if !slices.Equal(array.Dims, spec.Dims) {
-			return nil, fmt.Errorf("the network needs weights %q of shape %v, and the model has %v", spec.Name, spec.Dims, array.Dims)
+		array, err := weights.For(spec)
+		if err != nil {
+			return nil, err
 		}
 		p.weights = append(p.weights, array.Tensor())
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/regress"
 	"github.com/vv/vv/vvlib/table"
+	"github.com/vv/vv/vvlib/train"
 )
 
 const (
@@ -62,8 +63,8 @@ func toySettings(method string, budget Budget) regress.Settings {
 	}
 	s.Detlefsen = regress.DetlefsenSettings{
 		WarmUp: 5.0 / 6, VarianceRate: 1e-3, Centres: 10, Repeat: true, Misscaled: method != DetlefsenFixed,
-		MeanBatches:     regress.LocalitySampler{Anchors: 1, Picks: 50, Neighbours: 60},
-		VarianceBatches: regress.LocalitySampler{Anchors: 3, Picks: 7, Neighbours: 10},
+		MeanBatches:     train.LocalitySampler{Anchors: 1, Picks: 50, Neighbours: 60},
+		VarianceBatches: train.LocalitySampler{Anchors: 3, Picks: 7, Neighbours: 10},
 	}
 	return s
 }

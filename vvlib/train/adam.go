@@ -22,7 +22,7 @@ type State struct {
 
 	mean, square net.Weights    // Adam's moments.
 	updates      map[string]int // By group.
-	noise        *rand.Rand
+	noise        *rand.PCG
 }
 
 // adamTerms is the number of values that adamCoefficients gives.
@@ -33,6 +33,26 @@ const adamTerms = 3
 func adamCoefficients(rate float64, n int) [adamTerms]float32 {
 	corrected := rate * math.Sqrt(1-math.Pow(squareDecay, float64(n))) / (1 - math.Pow(meanDecay, float64(n)))
 	return [...]float32{float32(corrected), 1 - meanDecay, 1 - squareDecay}
+}
+
+// clip limits the gradients as the problem asks.
+func (p Problem) clip(gradients []*Node) {
+	if p.ClipValue > 0 {
+		for i, gradient := range gradients {
+			gradients[i] = ClipScalar(gradient, -p.ClipValue, p.ClipValue)
+		}
+	}
+	if p.ClipNorm > 0 {
+		squares := ScalarZero(gradients[0].Graph(), gradients[0].DType())
+		for _, gradient := range gradients {
+			flat := Reshape(gradient, -1)
+			squares = Add(squares, DotProduct(flat, flat))
+		}
+		scale := MinScalar(MulScalar(Rsqrt(squares), p.ClipNorm), 1)
+		for i, gradient := range gradients {
+			gradients[i] = Mul(gradient, scale)
+		}
+	}
 }
 
 // adamUpdate changes nothing when its coefficients are zero.

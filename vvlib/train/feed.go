@@ -2,6 +2,7 @@ package train
 
 import (
 	"maps"
+	"math/rand/v2"
 
 	"github.com/gomlx/gomlx/core/tensors"
 )
@@ -19,7 +20,8 @@ type feed struct {
 }
 
 func newFeed(p *Program, job Job) *feed {
-	const mostSteps, mostValues = 1024, 1 << 19
+	mostSteps := min(1024, 1<<27/max(1, p.size))
+	mostValues := max(1<<19, 2*p.size) // A call copies the weights anyway.
 	problem, noise := p.problem, max(1, noiseSize(p.draws))
 	n := max(1, min(mostSteps, mostValues/(2*problem.BatchRows+problem.Extras+noise)))
 	return &feed{
@@ -41,7 +43,7 @@ func (f *feed) next(first, count int) chunk[*tensors.Tensor] {
 	clear(f.adam)
 	f.ends, f.checks = f.ends[:0], 0
 	updates := maps.Clone(f.job.State.updates)
-	noise := len(f.noise) / f.capacity
+	noise, rng := len(f.noise)/f.capacity, rand.New(f.job.State.noise)
 	batch, extras, groups := f.problem.BatchRows, f.problem.Extras, len(f.problem.Groups)
 	step := Step{Rates: make([]float64, groups)}
 	for i := range count {
@@ -49,7 +51,7 @@ func (f *feed) next(first, count int) chunk[*tensors.Tensor] {
 		step.Rows, step.Weights = f.rows[i*batch:(i+1)*batch], f.weights[i*batch:(i+1)*batch]
 		step.Extras, step.Check = f.extras[i*extras:(i+1)*extras], false
 		f.job.Fill(first+i, &step)
-		fillNoise(f.noise[i*noise:], f.draws, f.job.State.noise)
+		fillNoise(f.noise[i*noise:], f.draws, rng)
 		for g, group := range f.problem.Groups {
 			if step.Rates[g] != 0 {
 				updates[group]++
@@ -74,6 +76,19 @@ func (f *feed) next(first, count int) chunk[*tensors.Tensor] {
 		ends:      tensors.FromFlatDataAndDimensions(f.ends[:f.capacity], f.capacity),
 		stretches: tensors.FromScalar(int32(len(f.ends))),
 		checks:    tensors.FromScalar(int32(f.checks)),
+	}
+}
+
+// skip lets the job describe steps that an earlier run has taken, so that it
+// goes on from the same place.
+func (f *feed) skip(steps int) {
+	batch := f.problem.BatchRows
+	for t := range steps {
+		step := Step{Rows: f.rows[:batch], Weights: f.weights[:batch], Extras: f.extras[:f.problem.Extras], Rates: make([]float64, len(f.problem.Groups))}
+		clear(step.Rows)
+		clear(step.Weights)
+		clear(step.Extras)
+		f.job.Fill(t, &step)
 	}
 }
 

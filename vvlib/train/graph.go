@@ -38,8 +38,9 @@ func (c *carried[T]) fields() []*T {
 // given stays the same throughout a job.
 type given[T any] struct {
 	fixed              []T
-	train, heldOut     T // [rows, columns]
-	heldOutWeights     T // [rows], summing to one
+	train              T // [rows, columns]
+	heldOut            T // [blocks, columns, rows]
+	heldOutWeights     T // [blocks, rows], summing to one
 	minDelta, patience T
 }
 
@@ -90,22 +91,27 @@ func (p *Program) chunkGraph(inputs []*Node) []*Node {
 
 	t := ZerosLike(steps.stretches)
 	out := outcome[*Node]{stretches: t, scores: ZerosLike(ConvertDType(steps.ends, state.bestScore.DType()))}
-	heldOut := Transpose(job.heldOut, 0, 1)
-	read := append(op.Addresses(job.fixed), &heldOut, &job.heldOutWeights, &job.minDelta)
+	read := append(op.Addresses(job.fixed), &job.minDelta)
 	op.Loop(slices.Concat(state.fields(), read, []**Node{&t, &out.stretches, &out.scores}), func() *Node {
 		return LogicalAnd(LessThan(out.stretches, steps.stretches), LessThan(state.stale, job.patience))
 	}, func() {
 		end := op.Pick(steps.ends, out.stretches)
-		op.Loop(append(op.Addresses(state.weights, state.mean, state.square, job.fixed), &t), func() *Node {
+		// The loop carries each batch in. Otherwise XLA fuses its transposition
+		// into the loss, which then runs as scalar code.
+		batch := func() *Node { return Transpose(Gather(job.train, InsertAxes(op.Pick(steps.rows, t), -1)), 0, 1) }
+		rows := batch()
+		op.Loop(append(op.Addresses(state.weights, state.mean, state.square, job.fixed), &t, &rows), func() *Node {
 			return LessThan(t, end)
 		}, func() {
-			p.step(state, job, steps, t)
+			p.step(state, job, steps, t, rows)
 			t = OnePlus(t)
+			rows = batch() // Gather clamps an index past the last step.
 		})
 		if p.problem.Score != nil {
-			score := weightedSum(p.problem.Score(p.scope(state, job), heldOut), job.heldOutWeights)
+			isCheck := LessThan(out.stretches, steps.checks)
+			score := p.score(state, job, isCheck)
 			out.scores = op.Put(out.scores, out.stretches, score)
-			keepBest(state, score, job.minDelta, LessThan(out.stretches, steps.checks))
+			keepBest(state, score, job.minDelta, isCheck)
 		}
 		out.stretches = OnePlus(out.stretches)
 	})
@@ -117,16 +123,34 @@ func (p *Program) chunkGraph(inputs []*Node) []*Node {
 	return collect(append(state.fields(), out.fields()...))
 }
 
-func (p *Program) step(state *carried[*Node], job *given[*Node], steps chunk[*Node], t *Node) {
-	rows := Transpose(Gather(job.train, InsertAxes(op.Pick(steps.rows, t), -1)), 0, 1)
+func (p *Program) step(state *carried[*Node], job *given[*Node], steps chunk[*Node], t, rows *Node) {
 	batch := &Batch{Rows: rows, Extras: op.Pick(steps.extras, t), Noise: op.Pick(steps.noise, t)}
-	losses := p.problem.Loss(p.scope(state, job), batch)
+	running := map[string]*Node{}
+	losses := p.problem.Loss(p.scope(state, job).Training(running), batch)
 	gradients := autodiff.Gradient(weightedSum(losses, op.Pick(steps.weights, t)), state.weights...)
+	p.problem.clip(gradients)
 	adam := op.Pick(steps.adam, t)
 	for i, gradient := range gradients {
+		if next, ok := running[p.trained[i].Name]; ok {
+			state.weights[i] = next
+			continue
+		}
 		state.weights[i], state.mean[i], state.square[i] = adamUpdate(
 			state.weights[i], state.mean[i], state.square[i], gradient, op.At(adam, p.groupOf[i]), p.problem.Epsilon)
 	}
+}
+
+// score is the mean over the held-out rows if isCheck, and otherwise costs nothing.
+func (p *Program) score(state *carried[*Node], job *given[*Node], isCheck *Node) *Node {
+	total, block := ZerosLike(state.bestScore), ZerosLike(state.stale)
+	blocks := MulScalar(ConvertDType(isCheck, block.DType()), job.heldOut.Shape().Dim(0))
+	op.Loop(append(op.Addresses(state.weights, job.fixed), &total, &block, &blocks), func() *Node {
+		return LessThan(block, blocks)
+	}, func() {
+		scores := p.problem.Score(p.scope(state, job), op.Pick(job.heldOut, block))
+		total, block = Add(total, weightedSum(scores, op.Pick(job.heldOutWeights, block))), OnePlus(block)
+	})
+	return total
 }
 
 func (p *Program) scope(state *carried[*Node], job *given[*Node]) net.Scope {

@@ -22,11 +22,15 @@ type Problem struct {
 	Loss func(s net.Scope, batch *Batch) *Node
 	// Score maps held-out rows [Columns, n] to [n]; higher is better. It may be nil.
 	Score func(s net.Scope, rows *Node) *Node
+	// ScoreRows is how many held-out rows Score sees at a time; 0 means all.
+	ScoreRows int
 
 	// Groups names the scopes that have an optimiser each. Nil is one for all weights.
 	Groups []string
 	// Epsilon is Adam's ε.
 	Epsilon float64
+	// ClipValue limits each element of the gradient, and ClipNorm its length. 0 is no limit.
+	ClipValue, ClipNorm float64
 }
 
 // Data is a table of rows.
@@ -81,7 +85,11 @@ type Job struct {
 	MinDelta float64
 	Patience int
 
-	// Progress, if not nil, is called a few times a second.
+	// Checkpoint, if not empty, names a file that Run writes every minute and when
+	// it ends, and resumes from. It must belong to this very job.
+	Checkpoint string
+
+	// Progress, if not nil, is called about once a second, or more often.
 	Progress func(Progress)
 }
 

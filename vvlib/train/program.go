@@ -19,6 +19,7 @@ type Program struct {
 	problem        Problem
 	trained, fixed []net.Spec
 	groupOf        []int // For each trained weight.
+	size           int   // Trained values in all.
 	draws          []draw
 	exec           *Exec
 }
@@ -33,7 +34,10 @@ func NewProgram(backend compute.Backend, problem Problem) (*Program, error) {
 	specs, err := net.Declare(backend, func(g *Graph, s net.Scope) {
 		rows := Parameter(g, "rows", shapes.Make(dtypes.Float32, problem.Columns, problem.BatchRows))
 		batch = &Batch{Rows: rows, Extras: Parameter(g, "extras", shapes.Make(dtypes.Float32, problem.Extras))}
-		problem.Loss(s, batch)
+		problem.Loss(s.Training(map[string]*Node{}), batch)
+		if problem.ScoreRows > 0 {
+			rows = Parameter(g, "held-out", shapes.Make(dtypes.Float32, problem.Columns, problem.ScoreRows))
+		}
 		if problem.Score != nil {
 			problem.Score(s, rows)
 		}
@@ -53,6 +57,7 @@ func NewProgram(backend compute.Backend, problem Problem) (*Program, error) {
 			return nil, fmt.Errorf("weights %q belong to none of the groups %q", spec.Name, problem.Groups)
 		}
 		p.trained, p.groupOf = append(p.trained, spec), append(p.groupOf, group)
+		p.size += spec.Size()
 	}
 	if p.exec, err = NewExec(backend, p.chunkGraph); err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,7 +19,10 @@ import (
 
 // callTime is how long one call should take, and so how soon a run notices
 // that it is canceled. Results do not depend on how steps fall into calls.
-const callTime = 200 * time.Millisecond
+// A call copies and checks every weight, so a large model takes longer ones.
+func (p *Program) callTime() time.Duration {
+	return 200*time.Millisecond + time.Duration(p.size)*400*time.Nanosecond
+}
 
 // Run trains one model. If it is canceled or diverges, the report still holds
 // the best weights so far, and the error wraps the context's cause or ErrDiverged.
@@ -28,9 +32,15 @@ func (p *Program) Run(ctx context.Context, job Job) (report Report, err error) {
 	}
 	// Tensor accessors panic when a device fails.
 	if failure := exceptions.TryCatch[error](func() {
-		r := p.start(job)
+		var r *run
+		if r, err = p.start(job); err != nil {
+			return
+		}
 		defer func() { release(collect(append(r.state.fields(), r.given.fields()...))) }()
 		err = r.advance(ctx)
+		if r.report.Stop != Diverged {
+			err = cmp.Or(r.save(), err)
+		}
 		report = r.finish()
 	}); failure != nil {
 		return Report{}, failure
@@ -46,16 +56,21 @@ type run struct {
 	given  *given[*tensors.Tensor]
 	feed   *feed
 	report Report
+	saved  time.Time
 }
 
-func (p *Program) start(job Job) *run {
+func (p *Program) start(job Job) (*run, error) {
 	if job.State == nil {
 		job.State = &State{}
 	}
 	s := job.State
 	if s.updates == nil {
 		s.mean, s.square, s.updates = net.Weights{}, net.Weights{}, map[string]int{}
-		s.noise = random.Stream(job.Seed, "noise")
+		s.noise = random.Source(job.Seed, "noise")
+	}
+	from, err := resume(job)
+	if err != nil {
+		return nil, err
 	}
 	weights := net.Weights{}
 	maps.Copy(weights, s.Weights)
@@ -67,17 +82,22 @@ func (p *Program) start(job Job) *run {
 	}
 
 	r := &run{Program: p, job: job, state: newCarried[*tensors.Tensor](len(p.trained)), feed: newFeed(p, job)}
-	r.report.Best.Score = math.Inf(-1)
+	r.report, r.saved = from.Report, time.Now()
+	r.feed.skip(r.report.Steps)
 	for i, spec := range p.trained {
 		if _, ok := s.mean[spec.Name]; !ok {
 			s.mean[spec.Name], s.square[spec.Name] = net.NewArray(spec.Dims...), net.NewArray(spec.Dims...)
 		}
-		r.state.weights[i], r.state.best[i] = weights[spec.Name].Tensor(), weights[spec.Name].Tensor()
+		best, ok := r.report.Weights[spec.Name]
+		if !ok {
+			best = weights[spec.Name]
+		}
+		r.state.weights[i], r.state.best[i] = weights[spec.Name].Tensor(), best.Tensor()
 		r.state.mean[i], r.state.square[i] = s.mean[spec.Name].Tensor(), s.square[spec.Name].Tensor()
 	}
-	r.state.bestScore, r.state.stale = tensors.FromScalar(float32(math.Inf(-1))), tensors.FromScalar(int32(0))
+	r.state.bestScore, r.state.stale = tensors.FromScalar(float32(r.report.Best.Score)), tensors.FromScalar(from.Stale)
 	r.given = p.givenFor(job)
-	return r
+	return r, nil
 }
 
 func (p *Program) givenFor(job Job) *given[*tensors.Tensor] {
@@ -85,25 +105,38 @@ func (p *Program) givenFor(job Job) *given[*tensors.Tensor] {
 	if p.problem.Score == nil {
 		heldOut = Data{Values: net.NewArray(1, p.problem.Columns)}
 	}
-	shares, total := net.NewArray(heldOut.Len()), 0.0
-	for i := range shares.Values {
-		total += float64(heldOut.Weight(i))
-	}
-	for i := range shares.Values {
-		shares.Values[i] = float32(float64(heldOut.Weight(i)) / total)
-	}
+	blocks, shares := inBlocks(heldOut, cmp.Or(p.problem.ScoreRows, heldOut.Len()))
 	patience := int32(math.MaxInt32)
 	if job.Patience > 0 {
 		patience = int32(min(job.Patience, math.MaxInt32))
 	}
 	g := &given[*tensors.Tensor]{
-		train: job.Train.Values.Tensor(), heldOut: heldOut.Values.Tensor(), heldOutWeights: shares.Tensor(),
+		train: job.Train.Values.Tensor(), heldOut: blocks.Tensor(), heldOutWeights: shares.Tensor(),
 		minDelta: tensors.FromScalar(float32(job.MinDelta)), patience: tensors.FromScalar(patience),
 	}
 	for _, spec := range p.fixed {
 		g.fixed = append(g.fixed, job.State.Weights[spec.Name].Tensor())
 	}
 	return g
+}
+
+// inBlocks lays rows out as [blocks, columns, size], with each one's share of the
+// total weight. The last block is filled up with rows of no share.
+func inBlocks(d Data, size int) (blocks, shares net.Array) {
+	n, columns, total := BatchesPerEpoch(d.Len(), size), d.Values.Dims[1], 0.0
+	blocks, shares = net.NewArray(n, columns, size), net.NewArray(n, size)
+	for i := range d.Len() {
+		total += float64(d.Weight(i))
+	}
+	for i := range shares.Values {
+		if i < d.Len() {
+			shares.Values[i] = float32(float64(d.Weight(i)) / total)
+		}
+		for j, value := range d.Values.Values[i%d.Len()*columns:][:columns] {
+			blocks.Values[(i/size*columns+j)*size+i%size] = value
+		}
+	}
+	return blocks, shares
 }
 
 func (r *run) advance(ctx context.Context) error {
@@ -120,7 +153,12 @@ func (r *run) advance(ctx context.Context) error {
 			if err := r.call(count); err != nil {
 				return err
 			}
-			count = max(1, int(float64(count)*min(8, callTime.Seconds()/time.Since(began).Seconds())))
+			count = max(1, int(float64(count)*min(8, r.callTime().Seconds()/time.Since(began).Seconds())))
+			if time.Since(r.saved) > checkpointEvery {
+				if err := r.save(); err != nil {
+					return err
+				}
+			}
 			if r.job.Progress != nil {
 				r.job.Progress(Progress{Step: r.report.Steps, Steps: r.job.Steps, BestScore: r.report.Best.Score})
 			}

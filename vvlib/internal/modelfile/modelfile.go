@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"slices"
 
 	"github.com/vv/vv/vvlib/net"
@@ -87,6 +88,20 @@ func Read(from io.Reader, kind string, description any) ([]net.Weights, error) {
 		return nil, fmt.Errorf("the model is damaged: %w", err)
 	}
 	return h.split(parts[weightsName])
+}
+
+// LoadFile calls load on a file, and names the file in its error.
+func LoadFile[Model any](path string, load func(io.Reader) (*Model, error)) (*Model, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	m, err := load(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return m, nil
 }
 
 // unpack allocates no more than it has read: entries are never compressed.

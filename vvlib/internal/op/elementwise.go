@@ -1,6 +1,8 @@
 package op
 
 import (
+	"math"
+
 	. "github.com/gomlx/gomlx/core/graph"
 )
 
@@ -23,6 +25,23 @@ func LogSumExp(x *Node) *Node {
 		return []*Node{Mul(terms, Div(v, sum))}
 	})
 	return Squeeze(value, 0)
+}
+
+// LogMeanExp reduces the first axis of x to log mean exp x.
+func LogMeanExp(x *Node) *Node {
+	return AddScalar(LogSumExp(x), -math.Log(float64(x.Shape().Dim(0))))
+}
+
+// Tile sets n copies of x [d, rows] side by side, as [d, n·rows].
+func Tile(x *Node, n int) *Node {
+	d, rows := x.Shape().Dim(0), x.Shape().Dim(1)
+	return Reshape(BroadcastToDims(Reshape(x, d, 1, rows), d, n, rows), d, n*rows)
+}
+
+// Halves parts the first axis of x in two.
+func Halves(x *Node) (first, second *Node) {
+	half := x.Shape().Dim(0) / 2
+	return Slice(x, AxisRange(0, half)), Slice(x, AxisRangeToEnd(half))
 }
 
 // At is x[i], without the first axis.

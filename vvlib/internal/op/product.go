@@ -14,8 +14,14 @@ func Affine(w, x *Node) *Node {
 	linear := Slice(w, AxisRange(), AxisRange(0, in))
 	var value *Node
 	var dWeights func(v *Node) *Node
+	dInputs := func(v *Node) *Node { return MatProduct(Slice(Transpose(w, 0, 1), AxisRange(0, in)), v) }
+	// Cutting the biases from large weights would copy them, three times a step.
+	large := in*out >= 1<<14
+	if large {
+		dInputs = func(v *Node) *Node { return Slice(Einsum("oi,or->ir", w, v), AxisRange(0, in)) }
+	}
 	// The biases cost a pass over one side of the layer; take the smaller side.
-	if in < out {
+	if in < out || large {
 		padded := Concatenate([]*Node{x, OnesLike(Slice(x, AxisElem(0)))}, 0)
 		value = MatProduct(w, padded)
 		dWeights = func(v *Node) *Node { return OuterSum(v, padded) }
@@ -26,7 +32,7 @@ func Affine(w, x *Node) *Node {
 		}
 	}
 	return WithGradient(value, []*Node{w, x}, func(v *Node) []*Node {
-		return []*Node{dWeights(v), MatProduct(Slice(Transpose(w, 0, 1), AxisRange(0, in)), v)}
+		return []*Node{dWeights(v), dInputs(v)}
 	})
 }
 

@@ -8,7 +8,10 @@ import (
 )
 
 // Stream returns the generator that seed gives to the named purpose.
-func Stream(seed uint64, purpose string) *rand.Rand {
+func Stream(seed uint64, purpose string) *rand.Rand { return rand.New(Source(seed, purpose)) }
+
+// Source is the state behind Stream, for those who must save it.
+func Source(seed uint64, purpose string) *rand.PCG {
 	sum := sha256.Sum256(binary.LittleEndian.AppendUint64([]byte(purpose), seed))
-	return rand.New(rand.NewPCG(binary.LittleEndian.Uint64(sum[:]), binary.LittleEndian.Uint64(sum[8:])))
+	return rand.NewPCG(binary.LittleEndian.Uint64(sum[:]), binary.LittleEndian.Uint64(sum[8:]))
 }

@@ -1,11 +1,9 @@
-package regress
+package train
 
 import (
 	"math"
 	"math/rand/v2"
 	"slices"
-
-	"github.com/vv/vv/vvlib/train"
 )
 
 // LocalitySampler draws batches of nearby rows, since a variance can only be
@@ -16,36 +14,37 @@ type LocalitySampler struct {
 	Neighbours int `json:"neighbours"` // from this many nearest.
 }
 
-func (s LocalitySampler) batchRows() int { return s.Anchors * s.Picks }
+// BatchRows is the most rows in a batch.
+func (s LocalitySampler) BatchRows() int { return s.Anchors * s.Picks }
 
-// neighbourhoods is a sampler on a table.
-type neighbourhoods struct {
+// Neighbourhoods is a sampler on a table.
+type Neighbourhoods struct {
 	LocalitySampler
 	lists        [][]int32
-	inclusion    []float64 // How often each row is expected in a batch.
-	stepsToCover int       // Batches until the rarest row is as likely seen as not.
+	Inclusion    []float64 // How often each row is expected in a batch.
+	StepsToCover int       // Batches until the rarest row is as likely seen as not.
 }
 
-// over takes each row's neighbours, nearest first.
-func (s LocalitySampler) over(nearest [][]int32) *neighbourhoods {
+// Over takes each row's neighbours, nearest first.
+func (s LocalitySampler) Over(nearest [][]int32) *Neighbourhoods {
 	s.Neighbours = min(s.Neighbours, len(nearest))
 	s.Picks = min(s.Picks, s.Neighbours)
-	n := &neighbourhoods{LocalitySampler: s, inclusion: make([]float64, len(nearest))}
-	share := float64(s.batchRows()) / float64(s.Neighbours*len(nearest))
+	n := &Neighbourhoods{LocalitySampler: s, Inclusion: make([]float64, len(nearest))}
+	share := float64(s.BatchRows()) / float64(s.Neighbours*len(nearest))
 	for _, list := range nearest {
 		n.lists = append(n.lists, slices.Clone(list[:s.Neighbours]))
 		for _, row := range list[:s.Neighbours] {
-			n.inclusion[row] += share
+			n.Inclusion[row] += share
 		}
 	}
-	rarest := min(max(slices.Min(n.inclusion), 0.01), 0.5)
-	n.stepsToCover = int(math.Ceil(math.Log(0.5) / math.Log(1-rarest)))
+	rarest := min(max(slices.Min(n.Inclusion), 0.01), 0.5)
+	n.StepsToCover = int(math.Ceil(math.Log(0.5) / math.Log(1-rarest)))
 	return n
 }
 
-// fill draws a batch, weighs each row by the inverse of its inclusion, and
+// Fill draws a batch, weighs each row by the inverse of its inclusion, and
 // returns the number of rows.
-func (n *neighbourhoods) fill(step *train.Step, data train.Data, rng *rand.Rand) int {
+func (n *Neighbourhoods) Fill(step *Step, data Data, rng *rand.Rand) int {
 	rows := step.Rows[:0]
 	for range n.Anchors {
 		list := n.lists[rng.IntN(len(n.lists))]
@@ -57,7 +56,7 @@ func (n *neighbourhoods) fill(step *train.Step, data train.Data, rng *rand.Rand)
 		}
 	}
 	for i, row := range rows {
-		step.Weights[i] = data.Weight(int(row)) / float32(n.inclusion[row]*float64(len(rows)))
+		step.Weights[i] = data.Weight(int(row)) / float32(n.Inclusion[row]*float64(len(rows)))
 	}
 	return len(rows)
 }

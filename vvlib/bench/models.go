@@ -1,0 +1,66 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/gomlx/compute"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/vv/vv/vvlib/images"
+	"github.com/vv/vv/vvlib/internal/random"
+	"github.com/vv/vv/vvlib/regress"
+	"github.com/vv/vv/vvlib/train"
+	"github.com/vv/vv/vvlib/vae"
+)
+
+// fitFunc trains one model until it is canceled.
+type fitFunc func(ctx context.Context, device compute.Backend, seed uint64, progress func(train.Progress)) error
+
+// endless is a budget that no machine spends in the time.
+func (o Options) endless() int { return int((o.Duration + 10*time.Second) / (10 * time.Microsecond)) }
+
+func regression(r *Result, o Options) (fitFunc, error) {
+	settings, err := regress.Defaults(r.Name, rows)
+	settings.Steps, settings.Detlefsen.WarmUp = o.endless(), 0
+	settings.Patience, settings.AlwaysDraw = 0, o.AlwaysDraw
+	r.Features, r.Targets = o.Features, o.Targets
+	return func(ctx context.Context, device compute.Backend, seed uint64, progress func(train.Progress)) error {
+		rng := random.Stream(seed, "bench")
+		noise := func(columns int) *mat.Dense {
+			m := mat.NewDense(rows, columns, nil)
+			m.Apply(func(_, _ int, _ float64) float64 { return rng.NormFloat64() }, m)
+			return m
+		}
+		sample := regress.Sample{X: noise(o.Features), Y: noise(o.Targets)}
+		trainer, err := regress.NewTrainer(device, settings, sample.Shape())
+		if err != nil {
+			return err
+		}
+		defer trainer.Close()
+		_, err = trainer.Fit(ctx, regress.Run{Seed: seed, Train: sample, Progress: progress})
+		return err
+	}, err
+}
+
+func autoencoder(r *Result, method vae.Method, o Options) (fitFunc, error) {
+	size := images.Size{Height: 28, Width: 28, Channels: 1}
+	settings, err := vae.Defaults(method.Name, train.Paper, rows)
+	settings.Batch, settings.Codes = 256, cmp.Or(o.Codes, settings.Codes)
+	settings.Steps, settings.CheckEvery = o.endless(), o.endless()
+	r.Features, r.Targets, r.Codes = size.Values(), size.Values(), settings.Codes
+	return func(ctx context.Context, device compute.Backend, seed uint64, progress func(train.Progress)) error {
+		set, rng := images.New(size, rows), random.Stream(seed, "bench")
+		for i := range set.Pixels {
+			set.Pixels[i] = rng.Float32()
+		}
+		trainer, err := vae.NewTrainer(device, settings, size)
+		if err != nil {
+			return err
+		}
+		defer trainer.Close()
+		_, err = trainer.Fit(ctx, vae.Run{Seed: seed, Train: set, HeldOut: set.First(1), Progress: progress})
+		return err
+	}, err
+}

@@ -1,0 +1,138 @@
+package images
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+)
+
+var (
+	errNotImages = errors.New("this is not an IDX file, a .npy file or a folder of PNG or JPEG images")
+	errCutShort  = errors.New("the file is cut short")
+)
+
+// header is what IDX and NumPy files both say of their values.
+type header struct {
+	dims    []int
+	kind    string // As NumPy writes it: u1, i4, f8 and so on.
+	order   binary.ByteOrder
+	fortran bool // The first axis varies fastest.
+}
+
+type array struct {
+	header
+	values []float32
+}
+
+func readIDXHeader(r io.Reader) (header, error) {
+	var magic [4]byte
+	if _, err := io.ReadFull(r, magic[:]); err != nil {
+		return header{}, errCutShort
+	}
+	h := header{order: binary.BigEndian, kind: map[byte]string{8: "u1", 9: "i1", 11: "i2", 12: "i4", 13: "f4", 14: "f8"}[magic[2]]}
+	if h.kind == "" {
+		return h, errNotImages
+	}
+	dims := make([]uint32, magic[3])
+	if binary.Read(r, h.order, dims) != nil {
+		return h, errCutShort
+	}
+	for _, d := range dims {
+		h.dims = append(h.dims, int(d))
+	}
+	return h, nil
+}
+
+// decoder returns the bytes in a value and how to read one.
+func (h header) decoder() (int, func([]byte) float32) {
+	switch h.kind {
+	case "u1", "b1":
+		return 1, func(b []byte) float32 { return float32(b[0]) }
+	case "i1":
+		return 1, func(b []byte) float32 { return float32(int8(b[0])) }
+	case "i2", "u2":
+		return 2, func(b []byte) float32 { return float32(int16(h.order.Uint16(b))) }
+	case "i4", "u4":
+		return 4, func(b []byte) float32 { return float32(int32(h.order.Uint32(b))) }
+	case "i8", "u8":
+		return 8, func(b []byte) float32 { return float32(int64(h.order.Uint64(b))) }
+	case "f4":
+		return 4, func(b []byte) float32 { return math.Float32frombits(h.order.Uint32(b)) }
+	case "f8":
+		return 8, func(b []byte) float32 { return float32(math.Float64frombits(h.order.Uint64(b))) }
+	}
+	return 0, nil
+}
+
+// readValues takes memory as the values arrive, never on the header's word.
+func (h header) readValues(r io.Reader) (array, error) {
+	width, decode := h.decoder()
+	if decode == nil {
+		return array{}, fmt.Errorf("values of type %.20q are not read; save them as uint8 or float32", h.kind)
+	}
+	total := 1
+	for _, d := range h.dims {
+		if d < 1 || d > MaxTotal/total {
+			return array{}, fmt.Errorf("an array of shape %v is empty or past the limit of %d values", h.dims, MaxTotal)
+		}
+		total *= d
+	}
+	raw, err := io.ReadAll(io.LimitReader(r, int64(total*width)+1)) // The extra byte makes gzip verify its checksum.
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF) || err == nil && len(raw) < total*width:
+		return array{}, errCutShort
+	case err != nil:
+		return array{}, err
+	case len(raw) > total*width:
+		return array{}, fmt.Errorf("the file holds more than its array of shape %v", h.dims)
+	}
+	a := array{h, make([]float32, total)}
+	for i := range a.values {
+		a.values[i] = decode(raw[h.place(i)*width:])
+	}
+	return a, nil
+}
+
+// place is where the file has the ith value in row-major order.
+func (h header) place(i int) int {
+	if !h.fortran {
+		return i
+	}
+	place := 0
+	for _, d := range slices.Backward(h.dims) {
+		place, i = place*d+i%d, i/d
+	}
+	return place
+}
+
+func (a array) imageSize() (Size, error) {
+	switch d := a.dims; len(d) {
+	case 2:
+		if side := int(math.Sqrt(float64(d[1]))); side*side == d[1] {
+			return Size{side, side, 1}, nil
+		}
+	case 3:
+		return Size{d[1], d[2], 1}, nil
+	case 4:
+		if d[1] == 1 && d[3] > 3 { // Channels first, as PyTorch has them.
+			return Size{d[2], d[3], 1}, nil
+		}
+		return Size{d[1], d[2], d[3]}, nil
+	}
+	return Size{}, fmt.Errorf("an array of shape %v is not images; give it the shape [images, height, width] or [images, height, width, 3]", a.dims)
+}
+
+// scaleIntegers leaves a value that is out of range as it is, for the error to quote.
+func (a array) scaleIntegers() {
+	if a.kind[0] == 'f' || slices.Max(a.values) <= 1 {
+		return
+	}
+	for i, v := range a.values {
+		if 0 <= v && v <= 255 {
+			a.values[i] = v / 255
+		}
+	}
+}

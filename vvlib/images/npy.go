@@ -1,0 +1,67 @@
+package images
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// The Go readers of this format size their buffers by its header, and panic on a damaged one.
+
+const npyMagic = "\x93NUMPY"
+
+var (
+	npyType  = regexp.MustCompile(`'descr':\s*'([<>|])(\w+)'`)
+	npyShape = regexp.MustCompile(`'shape':\s*\(([\d,\s]*)\)`)
+	npyOrder = regexp.MustCompile(`'fortran_order':\s*True`)
+)
+
+func readNPYHeader(r io.Reader) (header, error) {
+	start := make([]byte, len(npyMagic)+4) // Then the version, and the low bytes of the header's length.
+	if _, err := io.ReadFull(r, start); err != nil {
+		return header{}, errCutShort
+	}
+	length := int(binary.LittleEndian.Uint16(start[len(npyMagic)+2:]))
+	if start[len(npyMagic)] > 1 {
+		length += 2 // The high bytes, which are 0 for any array of numbers.
+	}
+	text := make([]byte, length)
+	if _, err := io.ReadFull(r, text); err != nil {
+		return header{}, errCutShort
+	}
+	kind, shape := npyType.FindSubmatch(text), npyShape.FindSubmatch(text)
+	if kind == nil || shape == nil {
+		return header{}, errors.New("the file is damaged, or is not a plain array of numbers")
+	}
+	h := header{kind: string(kind[2]), order: binary.LittleEndian, fortran: npyOrder.Match(text)}
+	if kind[1][0] == '>' {
+		h.order = binary.BigEndian
+	}
+	for field := range strings.FieldsSeq(strings.ReplaceAll(string(shape[1]), ",", " ")) {
+		d, _ := strconv.Atoi(field) // One that overflows becomes the largest int, which is past the limit.
+		h.dims = append(h.dims, d)
+	}
+	return h, nil
+}
+
+// WriteNPY writes the set as float32 [images, height, width], with a last axis of 3 if it is in colour.
+func (s Set) WriteNPY(to io.Writer) error {
+	shape := fmt.Sprintf("%d, %d, %d", s.Len(), s.Height, s.Width)
+	if s.Channels > 1 {
+		shape += fmt.Sprint(", ", s.Channels)
+	}
+	// Padded, so that the values start at byte 128.
+	if _, err := fmt.Fprintf(to, "%s\x01\x00\x76\x00%-117s\n", npyMagic, "{'descr': '<f4', 'fortran_order': False, 'shape': ("+shape+"), }"); err != nil {
+		return err
+	}
+	for i := range s.Len() {
+		if err := binary.Write(to, binary.LittleEndian, s.At(i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,120 @@
+package vae
+
+import (
+	"fmt"
+	"runtime"
+	"sync"
+
+	"github.com/gomlx/compute"
+	. "github.com/gomlx/gomlx/core/graph"
+
+	"github.com/vv/vv/vvlib/images"
+	"github.com/vv/vv/vvlib/net"
+	"github.com/vv/vv/vvlib/train"
+)
+
+// Model is a fitted autoencoder. It is safe for concurrent use, and the garbage
+// collector releases it.
+type Model struct {
+	description description
+	weights     net.Weights
+	// Each graph is compiled when it is first needed.
+	posterior, chain, prior func() (*compiled, error)
+}
+
+// description is all of a model but its weights.
+type description struct {
+	Settings Settings    `json:"settings"`
+	Size     images.Size `json:"size"`
+	Training Training    `json:"training"`
+}
+
+// Training records how a model was fitted.
+type Training struct {
+	Seed          uint64           `json:"seed"`
+	Backend       string           `json:"backend"`
+	Images        int              `json:"images"`
+	HeldOutImages int              `json:"held_out_images"`
+	Stop          train.StopReason `json:"stop"`
+	Steps         int              `json:"steps"`
+	// Best is the check whose weights were kept. Its score is the held-out log
+	// density with the codes of training, which is lower than with PredictiveCodes.
+	Best train.Check `json:"best"`
+}
+
+// String describes the fit in a sentence.
+func (t Training) String() string {
+	return fmt.Sprintf("trained on %d images for %d steps (%s) on %s; kept step %d, whose LL on the %d held-out images is %.1f",
+		t.Images, t.Steps, t.Stop, t.Backend, t.Best.Step, t.HeldOutImages, t.Best.Score)
+}
+
+// newModel keeps only the weights that predictions use. So no pseudo-image, which
+// may be one of the user's own, is ever stored.
+func newModel(device compute.Backend, d description, weights net.Weights) (*Model, error) {
+	d.Settings.Prior = nil
+	if err := d.Size.Validate(); err != nil {
+		return nil, err
+	}
+	values := d.Size.Values()
+	l, err := newLearner(d.Settings, values)
+	if err != nil {
+		return nil, err
+	}
+	reconstruction := func(codes int) graphFunc {
+		return func(s net.Scope, x *Node, from noise) []*Node {
+			p := l.reconstruct(s, x, codes, from)
+			return append(p.summary(x.Shape().Dim(1)), InsertAxes(p.logDensity(x), 0))
+		}
+	}
+	_, specs, err := declare(device, values, 1, reconstruction(1))
+	if err != nil {
+		return nil, fmt.Errorf("building the model: %w", err)
+	}
+	m := &Model{description: d, weights: net.Weights{}}
+	for _, spec := range specs {
+		if m.weights[spec.Name], err = weights.For(spec); err != nil {
+			return nil, err
+		}
+	}
+
+	kept := m.weights
+	lazily := func(width, block int, build graphFunc) func() (*compiled, error) {
+		return sync.OnceValues(func() (*compiled, error) {
+			c, err := compile(device, kept, width, block, build)
+			if err == nil { // GoMLX does not free compiled graphs by itself.
+				runtime.AddCleanup(c, func(twin compiled) { twin.close() }, *c)
+			}
+			return c, err
+		})
+	}
+	// A block of 16 images has 320 columns, enough for fast products and few enough for the cache.
+	m.posterior = lazily(values, 16, reconstruction(PredictiveCodes))
+	m.chain = lazily(values, 16*chains, func(s net.Scope, x *Node, from noise) []*Node {
+		return l.reconstruct(s, x, 1, from).summary(x.Shape().Dim(1))
+	})
+	m.prior = lazily(d.Settings.Latent, 64, func(s net.Scope, z *Node, from noise) []*Node {
+		return l.generate(s, z, from).summary(z.Shape().Dim(1))
+	})
+	return m, nil
+}
+
+// Method is the name of the model's method.
+func (m *Model) Method() string { return m.description.Settings.Method }
+
+// Size is the size of the model's images.
+func (m *Model) Size() images.Size { return m.description.Size }
+
+// Training says how the model was fitted.
+func (m *Model) Training() Training { return m.description.Training }
+
+// accept checks a set, and turns grey images to colour for a model in colour.
+func (m *Model) accept(set images.Set) (images.Set, error) {
+	if err := set.Validate(); err != nil {
+		return set, err
+	}
+	set, err := set.As(m.Size())
+	if err != nil {
+		return set, fmt.Errorf("%w as the model does", err)
+	}
+	return set, nil
+}

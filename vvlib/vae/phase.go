@@ -1,0 +1,67 @@
+package vae
+
+import (
+	"context"
+
+	"github.com/gomlx/compute"
+	. "github.com/gomlx/gomlx/core/graph"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/vv/vv/vvlib/images"
+	"github.com/vv/vv/vvlib/internal/random"
+	"github.com/vv/vv/vvlib/net"
+	"github.com/vv/vv/vvlib/train"
+)
+
+// phase is one problem, and how a run walks through it.
+type phase struct {
+	problem train.Problem
+	// plan sets the job's Steps and Fill, and the Inputs that weights start from.
+	plan func(ctx context.Context, device compute.Backend, run Run, job *train.Job) error
+}
+
+func (d design) problem(loss func(net.Scope, *train.Batch) *Node) train.Problem {
+	return train.Problem{Columns: d.values, BatchRows: d.Batch, Loss: loss, Epsilon: 1e-7, ClipValue: d.ClipValue, ClipNorm: d.ClipNorm}
+}
+
+// scored adds checks of the predictive density, which take as much memory as a step.
+func (d design) scored(p train.Problem, l learner) train.Problem {
+	p.ScoreRows, p.Score = d.Batch, func(s net.Scope, x *Node) *Node {
+		return l.reconstruct(s, x, d.Codes, &givenNoise{scope: s}).logDensity(x)
+	}
+	return p
+}
+
+// shuffled deals out epochs. It fills a short batch up with random images of no
+// weight, so that batch norm sees a fair sample.
+func (d design) shuffled(run Run, data train.Data) func(*train.Step) {
+	rng := random.Stream(run.Seed, "batches")
+	epochs := train.NewEpochs(data, rng)
+	return func(step *train.Step) {
+		for i := epochs.Fill(step); i < len(step.Rows); i++ {
+			step.Rows[i] = int32(rng.IntN(data.Len()))
+		}
+		step.Check = false
+	}
+}
+
+func (d design) rate(t, steps int) float64 {
+	if d.Anneal {
+		return d.Rate * train.Annealed(t, steps)
+	}
+	return d.Rate
+}
+
+func (d design) checksAfter(t int) bool { return (t+1)%d.CheckEvery == 0 || t+1 == d.Steps }
+
+func dataOf(set images.Set) train.Data {
+	return train.Data{Values: net.Array{Dims: []int{set.Len(), set.Values()}, Values: set.Pixels}}
+}
+
+func matrixOf(set images.Set) *mat.Dense {
+	values := make([]float64, len(set.Pixels))
+	for i, v := range set.Pixels {
+		values[i] = float64(v)
+	}
+	return mat.NewDense(set.Len(), set.Values(), values)
+}
