@@ -15,7 +15,7 @@ func reproduceCommand() *cobra.Command {
 	var request study.Request
 	var out, shard string
 	cmd := &cobra.Command{
-		Use:   "reproduce toy|uci --out DIR",
+		Use:   "reproduce toy|uci|vae --out DIR",
 		Short: "Run one of the paper's studies; run it again to resume",
 		Args:  arguments("a study"),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -45,7 +45,7 @@ func reproduceCommand() *cobra.Command {
 	flags.StringSliceVar(&request.Methods, "methods", nil, "methods to run (default all)")
 	flags.IntVar(&request.Trials, "trials", 0, "trials of each method on each data set (default the paper's)")
 	flags.StringVar((*string)(&request.Protocol), "protocol", string(study.Corrected), "corrected or published")
-	flags.StringVar((*string)(&request.Budget), "budget", string(study.Paper), "quick, laptop or paper")
+	flags.StringVar((*string)(&request.Budget), "budget", "", "quick, laptop or paper (default paper for toy and uci, and laptop for the others)")
 	flags.StringVar(&shard, "shard", "1/1", "run part `I/N` of the grid, counting from 1")
 	require(cmd, "out")
 	return cmd

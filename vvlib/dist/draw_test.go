@@ -87,3 +87,33 @@ func TestDrawsFollowTheirDistribution(t *testing.T) {
 		vvtest.Near(t, fmt.Sprint("Kolmogorov distance at shape ", alpha), distance, 0, 1.95/math.Sqrt(n))
 	}
 }
+
+// A V3AE draws 784 precisions at once, in float32. Against one component, the
+// mean of its estimates and of their gradients must be the closed form's.
+func TestDrawsOfAWholeImageGiveTheExactKLOnAverage(t *testing.T) {
+	const pixels, draws = 784, 200
+	rng := random.Stream(1, "image")
+	alpha, z := make([]float64, pixels), make([]float64, pixels*draws)
+	for i := range alpha {
+		alpha[i] = 1.5 + 6*rng.Float64()
+	}
+	for i := range z {
+		z[i] = rng.NormFloat64()
+	}
+	kl := func(estimate bool) [][]float64 {
+		return evaluate(t, dtypes.Float32, func(in []*Node) *Node {
+			shape := BroadcastToDims(Reshape(in[0], pixels, 1), pixels, draws)
+			q := dist.Gamma{Shape: shape, Rate: MulScalar(OnesLike(shape), 0.004)}
+			ones := OnesLike(Reshape(in[0], pixels, 1))
+			p := dist.Gamma{Shape: MulScalar(ones, 3), Rate: MulScalar(ones, 0.002)}
+			if estimate {
+				return ReduceAllMean(q.MixtureKL(dist.GammaMixture{Components: p}, dist.MonteCarlo(Reshape(StopGradient(in[1]), 1, pixels, draws))))
+			}
+			return ReduceAllMean(ReduceSum(q.KL(p), 0))
+		}, alpha, z)
+	}
+	got, want := kl(true), kl(false)
+	vvtest.Near(t, "KL", got[0][0], want[0][0], 6) // Four standard errors.
+	vvtest.Near(t, "mean gradient", stat.Mean(got[1], nil), stat.Mean(want[1], nil), 0.004)
+	vvtest.Near(t, "correlation of the gradients", stat.Correlation(got[1], want[1], nil), 1, 0.01)
+}

@@ -23,6 +23,8 @@ func ForResults(r *study.Results) Document {
 		d.Blocks = append(d.Blocks, toyBlocks(r)...)
 	case "uci":
 		d.Blocks = append(d.Blocks, newUCIReport(r).blocks()...)
+	case "vae":
+		d.Blocks = append(d.Blocks, vaeBlocks(r)...)
 	}
 	for i := range d.Blocks {
 		d.Blocks[i].Heading += fmt.Sprintf(" (%s protocol, %s budget)", r.Protocol, r.Budget)

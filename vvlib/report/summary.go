@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -79,6 +80,32 @@ func (g grid) rank(dataset, metric string) {
 		s.winner = s == winner
 		s.tie = s.winner || ties(s.values, winner.values)
 	}
+}
+
+// cell shows ours, marked as a winner or a tie, above the published figure.
+func (g grid) cell(key cellKey, format func(float64) string) Cell {
+	s := g.cells[key]
+	if s == nil {
+		return Cell{Text: "not run"}
+	}
+	c := Cell{Text: s.text(format), Bold: s.winner}
+	if p, ok := printedCells()[key]; ok {
+		c.Note = p.String()
+	}
+	if s.tie && !s.winner {
+		c.Text += " †"
+	}
+	return c
+}
+
+func (s *summary) text(format func(float64) string) string {
+	switch len(s.values) {
+	case 0:
+		return "diverged"
+	case 1:
+		return format(s.mean) + " (1)"
+	}
+	return fmt.Sprintf("%s±%s (%d)", format(s.mean), format(s.std), len(s.values))
 }
 
 // record counts the data sets on which a method wins, and wins or ties.

@@ -74,7 +74,7 @@ func toyScores(g grid) Block {
 	for _, method := range g.methods {
 		row := Cells(methodLabel(method))
 		for _, metric := range shown {
-			row = append(row, Cell{Text: g.cells[cellKey{"toy", method, metric.Name}].String()})
+			row = append(row, Cell{Text: g.cells[cellKey{"toy", method, metric.Name}].text(paperFormat)})
 		}
 		t.Rows = append(t.Rows, row)
 	}

@@ -70,14 +70,7 @@ func (u uciReport) metricTable(number int, metric check.Metric) Block {
 }
 
 func (u uciReport) cell(key cellKey) Cell {
-	s := u.cells[key]
-	if s == nil {
-		return Cell{Text: "not run"}
-	}
-	c := Cell{Text: s.String(), Bold: s.winner, Note: printedCells()[key].String()}
-	if s.tie && !s.winner {
-		c.Text += " †"
-	}
+	c := u.grid.cell(key, paperFormat)
 	switch u.verdict(key) {
 	case agrees:
 		c.Note += " ✓"
@@ -86,16 +79,6 @@ func (u uciReport) cell(key cellKey) Cell {
 	case incomparable:
 	}
 	return c
-}
-
-func (s *summary) String() string {
-	switch len(s.values) {
-	case 0:
-		return "diverged"
-	case 1:
-		return paperFormat(s.mean) + " (1)"
-	}
-	return fmt.Sprintf("%s±%s (%d)", paperFormat(s.mean), paperFormat(s.std), len(s.values))
 }
 
 func (u uciReport) verdict(key cellKey) verdict {

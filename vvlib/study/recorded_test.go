@@ -67,7 +67,7 @@ func TestRecordedRunsHaveTodaysSettings(t *testing.T) {
 				continue
 			}
 			if _, ok := tasks[trial.Dataset]; !ok {
-				tasks[trial.Dataset] = vvtest.Must(r.Study.Load(t.Context(), trial.Dataset, Setting{r.Protocol, r.Budget, store}))(t)
+				tasks[trial.Dataset] = vvtest.Must(r.Study.Load(t.Context(), trial.Dataset, Setting{r.Protocol, r.Budget, store, ""}))(t)
 			}
 			task := tasks[trial.Dataset]
 			if got := vvtest.Must(fingerprint(task, vvtest.Must(task.Cell(trial.Method))(t)))(t); got != trial.Values["settings"] {

@@ -3,13 +3,11 @@ package study
 import (
 	"errors"
 	"fmt"
-	"strconv"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/vv/vv/vvlib/backend"
 	"github.com/vv/vv/vvlib/check"
-	"github.com/vv/vv/vvlib/internal/numtext"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/predictive"
 	"github.com/vv/vv/vvlib/regress"
@@ -28,28 +26,12 @@ func regressionSettings(method string, rows int) regress.Settings {
 	return settings
 }
 
-func (b Budget) steps(paper int) int {
+// regressionSteps has the same for Laptop as for Paper, since regression is cheap.
+func regressionSteps(b Budget, paper int) int {
 	if b == Quick {
 		return int(quickShare * float64(paper))
 	}
 	return paper
-}
-
-// regressionColumns are what a trial of either regression study records.
-func regressionColumns() []string {
-	var columns []string
-	for _, m := range check.Metrics() {
-		columns = append(columns, m.Name)
-	}
-	return append(columns, "steps", "best_step")
-}
-
-func regressionValues(scores check.Scores, report train.Report) map[string]string {
-	values := map[string]string{"steps": strconv.Itoa(report.Steps), "best_step": strconv.Itoa(report.Best.Step)}
-	for _, m := range check.Metrics() {
-		values[m.Name] = numtext.Format(*m.Of(&scores))
-	}
-	return values
 }
 
 // matrixOf gathers columns of numbers.

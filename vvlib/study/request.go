@@ -3,6 +3,7 @@ package study
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -10,7 +11,7 @@ import (
 const maxTrials = 10_000
 
 // Request selects part of a study. Zero fields mean all of it, under the
-// corrected protocol and the paper's budget.
+// corrected protocol and the study's own budget.
 type Request struct {
 	Datasets []string `json:"datasets"`
 	Methods  []string `json:"methods"`
@@ -23,9 +24,12 @@ type Request struct {
 }
 
 func (r Request) resolve(s Study) (Request, error) {
-	r.Trials, r.Protocol, r.Budget = cmp.Or(r.Trials, s.Trials), cmp.Or(r.Protocol, Corrected), cmp.Or(r.Budget, Paper)
+	r.Trials, r.Protocol, r.Budget = cmp.Or(r.Trials, s.Trials), cmp.Or(r.Protocol, Corrected), cmp.Or(r.Budget, s.Budget, Paper)
 	if r.Shards == 0 && r.Shard == 0 {
 		r.Shard, r.Shards = 1, 1
+	}
+	if len(r.Datasets) == 0 {
+		r.Datasets = s.usualDatasets()
 	}
 	var err error
 	if r.Datasets, err = choose("data set", s.Datasets, r.Datasets); err != nil {
@@ -49,6 +53,10 @@ func (r Request) resolve(s Study) (Request, error) {
 	return r, nil
 }
 
+func (s Study) usualDatasets() []string {
+	return slices.DeleteFunc(slices.Clone(s.Datasets), func(name string) bool { return slices.Contains(s.Optional, name) })
+}
+
 // keys lists the trials of all shards.
 func (r Request) keys() []Key {
 	var keys []Key
@@ -65,7 +73,7 @@ func (r Request) keys() []Key {
 // command is the command line that makes the request, less its folder.
 func (r Request) command(s Study) string {
 	line := fmt.Sprintf("vv reproduce %s --protocol %s --budget %s --trials %d", s.Name, r.Protocol, r.Budget, r.Trials)
-	if len(r.Datasets) < len(s.Datasets) {
+	if !slices.Equal(r.Datasets, s.usualDatasets()) {
 		line += " --datasets " + strings.Join(r.Datasets, ",")
 	}
 	if len(r.Methods) < len(s.Methods) {

@@ -19,6 +19,8 @@ type Results struct {
 	Budget   Budget
 	Trials   []Trial
 	Runs     []RunRecord
+
+	folders []fs.FS // Where the trials keep their own files.
 }
 
 // RunRecord says where some of the trials came from.
@@ -45,7 +47,11 @@ func (s Study) runsFile() string   { return s.Name + "_runs.json" }
 
 // read loads the study's files from one folder, where they need not exist yet.
 func (s Study) read(files fs.FS, folder string) (*Results, error) {
-	results := &Results{Study: s}
+	own, err := fs.Sub(files, folder)
+	if err != nil {
+		return nil, err
+	}
+	results := &Results{Study: s, folders: []fs.FS{own}}
 	var runs runsFile
 	name := path.Join(folder, s.runsFile())
 	content, err := fs.ReadFile(files, name)
@@ -169,6 +175,7 @@ func (c *Collection) merge(s Study, files fs.FS, folder string) error {
 	}
 	for _, known := range *c {
 		if known.Study.Name == s.Name && known.Protocol == results.Protocol && known.Budget == results.Budget {
+			known.folders = append(known.folders, results.folders...)
 			return known.add(results.Runs, results.Trials)
 		}
 	}

@@ -39,7 +39,7 @@ func (s Study) Run(ctx context.Context, request Request, options Options) error 
 		Command: request.command(s), Request: request, Data: map[string]string{},
 		Backend: backend.Name(device), Machine: backend.Machine(), Started: time.Now().UTC().Truncate(time.Second),
 	}}
-	if err := r.plan(ctx, Setting{request.Protocol, request.Budget, options.Store}); err != nil {
+	if err := r.plan(ctx, Setting{request.Protocol, request.Budget, options.Store, options.Out}); err != nil {
 		return err
 	}
 	backend.Advise(device)

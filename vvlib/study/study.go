@@ -11,6 +11,7 @@ import (
 	"github.com/gomlx/compute"
 
 	"github.com/vv/vv/vvlib/dataset"
+	"github.com/vv/vv/vvlib/train"
 )
 
 // Protocol is how data are split and results are read off.
@@ -25,21 +26,24 @@ const (
 )
 
 // Budget is how long each model may train.
-type Budget string
+type Budget = train.Budget
 
-// The budgets. Regression is cheap enough that Laptop and Paper are the same.
+// The budgets.
 const (
-	Quick  Budget = "quick"
-	Laptop Budget = "laptop"
-	Paper  Budget = "paper"
+	Quick  = train.Quick
+	Laptop = train.Laptop
+	Paper  = train.Paper
 )
 
 // Study is a grid of data sets, methods and trials.
 type Study struct {
 	Name     string
 	Datasets []string
+	// Optional are those of the Datasets that only run when they are named.
+	Optional []string
 	Methods  []string
 	Trials   int
+	Budget   Budget // The default; empty means Paper.
 	// Columns are the values that each trial records, beside the runner's own.
 	Columns []string
 	// Load prepares one data set.
@@ -51,6 +55,7 @@ type Setting struct {
 	Protocol Protocol
 	Budget   Budget
 	Store    dataset.Store
+	Out      string // The folder of the results, where a trial may keep files of its own.
 }
 
 // Task is one data set, loaded.
@@ -77,7 +82,7 @@ type Runner interface {
 }
 
 // Studies lists the studies.
-func Studies() []Study { return []Study{toyStudy(), uciStudy()} }
+func Studies() []Study { return []Study{toyStudy(), uciStudy(), vaeStudy()} }
 
 // Named finds a study.
 func Named(name string) (Study, error) {

@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/mathext"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/vv/vv/vvlib/check"
 	"github.com/vv/vv/vvlib/dataset"
 	"github.com/vv/vv/vvlib/internal/numtext"
 	"github.com/vv/vv/vvlib/net"
@@ -37,7 +38,7 @@ func toyStudy() Study {
 	return Study{
 		Name: "toy", Datasets: []string{"toy"}, Trials: 10,
 		Methods: slices.Insert(uciStudy().Methods, 1, DetlefsenFixed),
-		Columns: append(regressionColumns(), "mean_curve", "std_curve"),
+		Columns: append(scoreColumns(check.Metrics()), "mean_curve", "std_curve"),
 		Load: func(_ context.Context, _ string, s Setting) (Task, error) {
 			return Task{Cell: func(method string) (Cell, error) {
 				settings := toySettings(method, s.Budget)
@@ -54,7 +55,7 @@ func toySettings(method string, budget Budget) regress.Settings {
 	s := regressionSettings(strings.TrimSuffix(method, "-fixed"), toyRows)
 	s.MLP.Activation = net.Sigmoidal
 	// One batch holds every row, with room to spare for whole tiles.
-	s.Batch, s.Steps, s.Draws, s.Patience = 512, budget.steps(6000), 50, 0
+	s.Batch, s.Steps, s.Draws, s.Patience = 512, regressionSteps(budget, 6000), 50, 0
 	s.PriorOptions.Components = toyComponents
 	s.PriorOptions.Shape, s.PriorOptions.Rate = toyStandardPrior()
 	if s.Method != "detlefsen" {
@@ -139,7 +140,7 @@ func (r toyRunner) Run(ctx context.Context, trial int) (map[string]string, error
 	if err != nil {
 		return nil, err
 	}
-	values := regressionValues(score(predictions[:toyTestRows], fresh.Y, run.Seed), result.Report)
+	values := scoreValues(check.Metrics(), score(predictions[:toyTestRows], fresh.Y, run.Seed), result.Report)
 	var means, stds []string
 	for _, row := range predictions[toyTestRows:] {
 		means = append(means, strconv.FormatFloat(row[0].Mean(), 'f', 2, 64))

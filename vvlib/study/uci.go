@@ -7,6 +7,7 @@ import (
 	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/support/xslices"
 
+	"github.com/vv/vv/vvlib/check"
 	"github.com/vv/vv/vvlib/dataset"
 	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/regress"
@@ -14,7 +15,7 @@ import (
 )
 
 func uciStudy() Study {
-	s := Study{Name: "uci", Trials: 20, Columns: regressionColumns(), Load: loadUCI}
+	s := Study{Name: "uci", Trials: 20, Columns: scoreColumns(check.Metrics()), Load: loadUCI}
 	for _, set := range dataset.All() {
 		if set.IsTable() {
 			s.Datasets = append(s.Datasets, set.Name)
@@ -49,7 +50,7 @@ func loadUCI(ctx context.Context, name string, s Setting) (Task, error) {
 
 	return Task{Checksum: checksum, Cell: func(method string) (Cell, error) {
 		settings := regressionSettings(method, set.Rows)
-		settings.Steps = s.Budget.steps(settings.Steps)
+		settings.Steps = regressionSteps(s.Budget, settings.Steps)
 		return Cell{Settings: settings, Open: func(device compute.Backend) (Runner, error) {
 			shape := all.Shape()
 			shape.Rows = len(splitRows(set.Rows, s.Protocol, 0).train)
@@ -126,5 +127,5 @@ func (u uciRunner) Run(ctx context.Context, trial int) (map[string]string, error
 			scores.LL -= math.Log(s.Std)
 		}
 	}
-	return regressionValues(scores, result.Report), nil
+	return scoreValues(check.Metrics(), scores, result.Report), nil
 }

@@ -168,3 +168,33 @@ func TestEpochsDealEachRowOnceWithItsWeight(t *testing.T) {
 		t.Errorf("an epoch saw %v", seen)
 	}
 }
+
+func TestScoresInBlocksAreThoseOfAllRows(t *testing.T) {
+	problem, job := meanProblem, towardTen(2, 0)
+	problem.ScoreRows, job.HeldOut = 2, column(1, 2, 3, 4, 5)
+	job.HeldOut.Weights = []float32{1, 1, 1, 1, 6}
+	vvtest.Near(t, "score", vvtest.Must(program(t, problem).Run(t.Context(), job))(t).Best.Score, -18, 1e-5)
+}
+
+// Adam ignores the scale of a gradient, unless ε is far larger. Then a step is the gradient itself.
+func TestClipping(t *testing.T) {
+	for _, c := range []struct{ value, norm, a, b float64 }{{0, 0, 3, 4}, {3.5, 0, 3, 3.5}, {0, 1, 0.6, 0.8}, {0, 9, 3, 4}} {
+		const epsilon = 1e6
+		p := program(t, train.Problem{Columns: 1, BatchRows: 2, Epsilon: epsilon, ClipValue: c.value, ClipNorm: c.norm, Loss: func(s net.Scope, b *train.Batch) *Node {
+			return Sub(op.At(b.Rows, 0), Add(MulScalar(s.Weight("a", net.Constant(0), 1), 3), MulScalar(s.Weight("b", net.Constant(0), 1), 4)))
+		}})
+		report := vvtest.Must(p.Run(t.Context(), towardTen(1, epsilon/math.Sqrt(0.001))))(t)
+		vvtest.Near(t, "a", weight(report.Weights, "a"), c.a, 1e-4)
+		vvtest.Near(t, "b", weight(report.Weights, "b"), c.b, 1e-4)
+	}
+}
+
+func TestBatchNormKeepsRunningMoments(t *testing.T) {
+	p := program(t, train.Problem{Columns: 1, BatchRows: 2, Epsilon: 1e-7, Loss: func(s net.Scope, b *train.Batch) *Node {
+		return op.At(net.MLP{Hidden: []int{1}, Activation: net.ELU, BatchNorm: true}.Apply(s, b.Rows, 1), 0)
+	}})
+	w := vvtest.Must(p.Run(t.Context(), train.Job{Train: column(1, 5), Steps: 100, Fill: func(_ int, step *train.Step) { step.Rows[1] = 1 }}))(t).Weights
+	slope, kept := weight(w, "hidden0"), math.Pow(0.99, 100)
+	vvtest.Near(t, "mean", weight(w, "norm0/mean"), (1-kept)*3*slope, 1e-4)
+	vvtest.Near(t, "variance", weight(w, "norm0/variance"), kept+(1-kept)*4*slope*slope, 1e-4)
+}

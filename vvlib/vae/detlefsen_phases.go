@@ -50,7 +50,7 @@ func (d detlefsen) planVariance(ctx context.Context, device compute.Backend, run
 	if err != nil {
 		return err
 	}
-	lists, err := spatial.Neighbours(places, d.localBatches().Neighbours, rng)
+	lists, err := spatial.SweptNeighbours(ctx, places, d.localBatches().Neighbours)
 	if err != nil {
 		return err
 	}

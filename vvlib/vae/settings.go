@@ -62,7 +62,7 @@ func Defaults(method string, budget train.Budget, images int) (Settings, error) 
 		s.Steps, s.Patience, s.MinDelta = p.epochs*s.CheckEvery, p.patience, p.minDelta
 		return s, nil
 	case train.Laptop:
-		s.Batch, s.Steps, s.Rate = 128, 4000, 1e-3
+		s.Batch, s.Steps, s.Rate = 128, 2500, 3e-3
 	case train.Quick:
 		s.Hidden, s.Batch, s.Steps, s.Rate = []int{128, 64}, 64, 800, 4e-3
 	default:

@@ -1,6 +1,7 @@
 package spatial
 
 import (
+	"reflect"
 	"slices"
 	"testing"
 
@@ -62,5 +63,15 @@ func TestKMeansWithMoreCentresThanDistinctRows(t *testing.T) {
 	centres := KMeans(rows, 300, 1, random.Stream(1, "centres"))
 	for i := range 300 {
 		vvtest.Near(t, "distance to a centre", floats.Min(distancesTo(rows.RawRowView(i), centres)), 0, 1e-12)
+	}
+}
+
+func TestTheSweepFindsTheSameNeighboursAsTheTree(t *testing.T) {
+	rng, rows := random.Stream(1, "sweep"), mat.NewDense(300, 4, nil)
+	rows.Apply(func(int, int, float64) float64 { return rng.NormFloat64() }, rows)
+	for _, k := range []int{1, 7, 400} {
+		if !reflect.DeepEqual(vvtest.Must(SweptNeighbours(t.Context(), rows, k))(t), vvtest.Must(Neighbours(rows, k, rng))(t)) {
+			t.Errorf("the %d nearest differ", k)
+		}
 	}
 }

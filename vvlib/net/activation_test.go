@@ -1,0 +1,47 @@
+package net_test
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	"github.com/gomlx/gomlx/core/autodiff"
+	. "github.com/gomlx/gomlx/core/graph"
+
+	"github.com/vv/vv/vvlib/internal/op"
+	"github.com/vv/vv/vvlib/internal/random"
+	"github.com/vv/vv/vvlib/internal/vvtest"
+	"github.com/vv/vv/vvlib/net"
+)
+
+func TestSoftplusOfSmallAndLargeTensors(t *testing.T) {
+	for _, n := range []int{101, 20_001} {
+		x := net.NewArray(n)
+		for i := range n {
+			x.Values[i] = 60 * (float32(i)/float32(n-1) - 0.5)
+		}
+		out := vvtest.Must(CallOnceN(vvtest.Backend(t), func(x *Node) []*Node {
+			y := net.Positive(x)
+			return []*Node{y, autodiff.Gradient(ReduceAllSum(y), x)[0]}
+		}, x.Tensor()))(t)
+		values, slopes := net.ArrayOf(out[0]).Values, net.ArrayOf(out[1]).Values
+		for i := 0; i < n; i += n / 100 {
+			e := math.Exp(float64(x.Values[i]))
+			vvtest.Near(t, fmt.Sprint("softplus of ", x.Values[i]), float64(values[i])/math.Log1p(e), 1, 1e-5)
+			vvtest.Near(t, fmt.Sprint("slope at ", x.Values[i]), float64(slopes[i])*(1+e)/e, 1, 1e-5)
+		}
+	}
+}
+
+func TestLargeLayersHaveTheGradientsOfAPlainProduct(t *testing.T) {
+	const in, out, rows = 200, 100, 8
+	w, x := net.NewArray(out, in+1), net.NewArray(in, rows)
+	net.StandardNormal(random.Stream(1, "w"), nil, w)
+	net.StandardNormal(random.Stream(1, "x"), nil, x)
+	gap := vvtest.Must(CallOnce(vvtest.Backend(t), func(w, x *Node) *Node {
+		plain := Add(DotProduct(Slice(w, AxisRange(), AxisRange(0, in)), x), Slice(w, AxisRange(), AxisElem(in)))
+		got, want := autodiff.Gradient(ReduceAllMean(Square(op.Affine(w, x))), w, x), autodiff.Gradient(ReduceAllMean(Square(plain)), w, x)
+		return Add(ReduceAllMax(Abs(Sub(got[0], want[0]))), ReduceAllMax(Abs(Sub(got[1], want[1]))))
+	}, w.Tensor(), x.Tensor()))(t)
+	vvtest.Near(t, "the largest gap", float64(net.ArrayOf(gap).Values[0]), 0, 1e-4)
+}

@@ -1,0 +1,199 @@
+package vae_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/vv/vv/vvlib/images"
+	"github.com/vv/vv/vvlib/internal/random"
+	"github.com/vv/vv/vvlib/internal/vvtest"
+	"github.com/vv/vv/vvlib/train"
+	"github.com/vv/vv/vvlib/vae"
+)
+
+const noiseStd = 0.05
+
+// plain images are 4×4, of one brightness from 0.2 to 0.8, with a little noise.
+func plain(n int, seed uint64) images.Set {
+	s, rng := images.New(images.Size{Height: 4, Width: 4, Channels: 1}, n), random.Stream(seed, "plain")
+	for i := range n {
+		brightness := 0.2 + 0.6*rng.Float64()
+		for j := range s.At(i) {
+			s.At(i)[j] = float32(max(0, min(1, brightness+noiseStd*rng.NormFloat64())))
+		}
+	}
+	return s
+}
+
+func smallTrainer(t *testing.T, method string, steps int) *vae.Trainer {
+	t.Helper()
+	s := vvtest.Must(vae.Defaults(method, train.Quick, 300))(t)
+	s.Hidden, s.Latent, s.Batch, s.Steps, s.Rate = []int{16}, 2, 32, steps, 0.02
+	trainer := vvtest.Must(vae.NewTrainer(vvtest.Backend(t), s, plain(1, 0).Size))(t)
+	t.Cleanup(trainer.Close)
+	return trainer
+}
+
+func smallRun() vae.Run { return vae.Run{Seed: 1, Train: plain(300, 1), HeldOut: plain(50, 2)} }
+
+func saved(t *testing.T, m *vae.Model) []byte {
+	t.Helper()
+	var file bytes.Buffer
+	vvtest.OK(t, m.Save(&file))
+	return file.Bytes()
+}
+
+func TestContract(t *testing.T) {
+	test := plain(200, 3)
+	for _, method := range vae.MethodNames() {
+		t.Run(method, func(t *testing.T) {
+			trainer := smallTrainer(t, method, 400)
+			file := saved(t, vvtest.Must(trainer.Fit(t.Context(), smallRun()))(t).Model)
+			if !bytes.Equal(file, saved(t, vvtest.Must(trainer.Fit(t.Context(), smallRun()))(t).Model)) {
+				t.Error("one seed gave two models")
+			}
+			model := vvtest.Must(vae.Load(bytes.NewReader(file)))(t)
+			if !bytes.Equal(file, saved(t, model)) || bytes.Contains(file, []byte("prior/")) {
+				t.Error("the model changed on loading, or holds weights of its prior")
+			}
+
+			// Unit pixel variance is too wide for a code to be worth its KL.
+			scores, mostError := vvtest.Must(model.Check(t.Context(), test))(t), 0.11
+			if method == "fixed-1" || method == "detlefsen" {
+				mostError = 0.2
+			}
+			vvtest.Near(t, "mean RMSE", scores.MeanRMSE, 0, mostError)
+			vvtest.Near(t, "mean score", stat.Mean(vvtest.Must(model.Score(t.Context(), test))(t), nil), scores.LL, 1e-9)
+			// A true sample misses by the predictive variance plus the mean's own error.
+			want := math.Sqrt(scores.VarBias + 2*scores.MeanRMSE*scores.MeanRMSE)
+			vvtest.Near(t, "sample RMSE", scores.SampleRMSE, want, 0.15*want)
+
+			all, one := vvtest.Must(model.Reconstruct(t.Context(), test))(t), vvtest.Must(model.Reconstruct(t.Context(), test.Subset([]int{37})))(t)
+			if !slices.Equal(all.Std.At(37), one.Std.Pixels) || !slices.Equal(all.Sample.At(37), one.Sample.Pixels) {
+				t.Error("an image is predicted differently alone")
+			}
+			drawn := vvtest.Must(model.Sample(t.Context(), 100, 1))(t)
+			var top, bottom []float64
+			for i := range drawn.Mean.Len() {
+				top, bottom = append(top, mean(drawn.Mean.At(i)[:8])), append(bottom, mean(drawn.Mean.At(i)[8:]))
+			}
+			if r := stat.Correlation(top, bottom, nil); mostError < 0.2 && !(r > 0.8) {
+				t.Errorf("the halves of new images have a correlation of %g, and should be equally bright", r)
+			}
+		})
+	}
+}
+
+func mean(values []float32) (m float64) {
+	for _, v := range values {
+		m += float64(v) / float64(len(values))
+	}
+	return m
+}
+
+func TestFixedVarianceGivesTheDensityOfAMixtureOfNormals(t *testing.T) {
+	// At unit variance the components nearly agree, so the mixture is the Normal at their mean.
+	model, test := vvtest.Must(smallTrainer(t, "fixed-1", 400).Fit(t.Context(), smallRun()))(t).Model, plain(50, 3)
+	scores := vvtest.Must(model.Check(t.Context(), test))(t)
+	vvtest.Near(t, "LL", scores.LL, -8*(math.Log(2*math.Pi)+scores.MeanRMSE*scores.MeanRMSE), 0.05)
+}
+
+func TestAModelFindsOddImagesAndFillsMaskedPixels(t *testing.T) {
+	model, test := vvtest.Must(smallTrainer(t, "v3ae-gamma", 1500).Fit(t.Context(), smallRun()))(t).Model, plain(100, 3)
+	odd := test.Subset([]int{0})
+	odd.Pixels[0], odd.Pixels[5] = 0, 1
+	if got, usual := vvtest.Must(model.Score(t.Context(), odd))(t)[0], vvtest.Must(model.Score(t.Context(), test))(t); got >= slices.Min(usual) {
+		t.Errorf("the odd image scores %g, and usual ones from %g", got, slices.Min(usual))
+	}
+
+	mask, blanked := images.New(test.Size, 1), test.Subset(random.Stream(1, "order").Perm(test.Len()))
+	truth := slices.Clone(blanked.Pixels)
+	for i := range blanked.Pixels {
+		if i%16 >= 8 {
+			mask.Pixels[i%16], blanked.Pixels[i] = 1, 0
+		}
+	}
+	filled := vvtest.Must(model.Fill(t.Context(), blanked, mask))(t)
+	var squares, variances float64
+	for i, x := range truth {
+		miss, std := float64(filled.Mean.Pixels[i]-x), float64(filled.Std.Pixels[i])
+		if hidden := i%16 >= 8; !hidden && (miss != 0 || std != 0) {
+			t.Fatalf("pixel %d was seen, and changed", i)
+		}
+		squares, variances = squares+miss*miss/800, variances+std*std/800
+	}
+	vvtest.Near(t, "error of filled pixels", math.Sqrt(squares), noiseStd, 0.02)
+	vvtest.Near(t, "their std", math.Sqrt(variances), noiseStd, 0.02)
+	blanked.Pixels = truth
+	if !reflect.DeepEqual(filled, vvtest.Must(model.Fill(t.Context(), blanked, mask))(t)) {
+		t.Error("the result depends on the hidden pixels")
+	}
+
+	_, err := model.Fill(t.Context(), test, test.First(2))
+	vvtest.Fails(t, err, "2 masks", "100 images")
+	_, err = model.Score(t.Context(), images.New(images.Size{Height: 4, Width: 5, Channels: 1}, 1))
+	vvtest.Fails(t, err, "5×4 grey", "4×4 grey")
+}
+
+func TestAnInterruptedRunEndsWithTheSameModel(t *testing.T) {
+	for _, method := range []string{"vae-bn", "detlefsen"} {
+		trainer, run, folder := smallTrainer(t, method, 1200), smallRun(), t.TempDir()
+		want := saved(t, vvtest.Must(trainer.Fit(t.Context(), run))(t).Model)
+		run.Checkpoints = filepath.Join(folder, "model")
+		for stops := 0; ; stops++ {
+			ctx, cancel := context.WithCancel(t.Context())
+			calls := 0
+			run.Progress = func(train.Progress) {
+				if calls++; calls == 3 {
+					cancel()
+				}
+			}
+			result, err := trainer.Fit(ctx, run)
+			if cancel(); errors.Is(err, context.Canceled) {
+				continue
+			}
+			if vvtest.OK(t, err); stops < 2 || !bytes.Equal(saved(t, result.Model), want) {
+				t.Errorf("%s: after %d stops, the same model: %t", method, stops, bytes.Equal(saved(t, result.Model), want))
+			}
+			result.RemoveCheckpoints()
+			break
+		}
+		if left := vvtest.Must(os.ReadDir(folder))(t); len(left) > 0 {
+			t.Errorf("%v were left behind", left)
+		}
+	}
+}
+
+func TestBadInputIsRefused(t *testing.T) {
+	wild := plain(30, 1)
+	wild.Pixels[16*2+5] = 255
+	for want, fit := range map[string]struct {
+		set     images.Set
+		options vae.Options
+	}{
+		"at least 20":              {plain(19, 1), vae.Options{}},
+		"image 3, row 2, column 2": {wild, vae.Options{}},
+		"v3ae-vbem-star":           {plain(30, 1), vae.Options{Method: "gan"}},
+		"quick, laptop, paper":     {plain(30, 1), vae.Options{Budget: "huge"}},
+		"latent size (-1)":         {plain(30, 1), vae.Options{Latent: -1}},
+		"learning rate below":      {plain(30, 1), vae.Options{Budget: train.Quick, Rate: 1e30}},
+	} {
+		_, err := vae.Fit(t.Context(), fit.set, fit.options)
+		vvtest.Fails(t, err, want)
+	}
+}
+
+// The file is from the first release with VAEs, and must never be rewritten.
+func TestAStoredModelStillPredicts(t *testing.T) {
+	scores := vvtest.Must(vvtest.Must(vae.LoadFile("testdata/format1.vv"))(t).Check(t.Context(), plain(200, 3)))(t)
+	vvtest.Near(t, "LL", scores.LL, 23.43, 0.01)
+}
