@@ -8,10 +8,12 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 
 	"github.com/gomlx/compute/support/xslices"
 
+	"github.com/vv/vv/vvlib/internal/parallel"
 	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/internal/spreadsheet"
 	"github.com/vv/vv/vvlib/predictive"
@@ -22,12 +24,15 @@ import (
 const MaxSamples = 100_000
 
 // Output chooses the columns of WritePredictions. For a target y they are y_mean,
-// y_std, y_lower and y_upper, then y_q0.1 and so on, then y_sample1 and so on.
+// y_std, y_lower and y_upper, then an ensemble's y_noise_std and y_model_std, then
+// y_q0.1 and so on, then y_sample1 and so on.
 type Output struct {
 	Level     float64 // The share between y_lower and y_upper; 0 means 0.9.
 	Quantiles []float64
 	Samples   int
 	Seed      uint64 // Of the samples.
+	// Surprised, if not nil, is told of each Surprise once all rows are written.
+	Surprised func(Surprise)
 }
 
 // WritePredictions writes CSV with a row for each row that it reads, in constant memory.
@@ -36,28 +41,58 @@ func (m *Model) WritePredictions(ctx context.Context, to io.Writer, from *table.
 	if err := output.validate(); err != nil {
 		return err
 	}
-	writer, rng := csv.NewWriter(to), random.Stream(output.Seed, "samples")
-	header := output.header(m.Targets())
-	var cells []string
+	w := predictionWriter{Output: output, model: m, to: to}
 	for ctx.Err() == nil {
-		block, err := from.Next(blockRows)
+		// A block's text is held in memory, and each sample is a cell of it.
+		rows := max(1, min(blockRows, 1<<20/(len(m.Targets())*(1+output.Samples+len(output.Quantiles)))))
+		block, err := from.Next(rows)
+		if err == nil {
+			err = w.write(block)
+		}
 		if err != nil {
 			return err
 		}
-		// Nothing is written until the first block is known to be sound.
-		predictions, err := m.Predict(block)
-		if err == nil && header != nil {
-			err, header = writer.Write(header), nil
-		}
-		for i := 0; err == nil && i < len(predictions); i++ {
-			cells = output.appendCells(cells[:0], predictions[i], rng)
-			err = writer.Write(cells)
-		}
-		if writer.Flush(); err != nil || block.Len() < blockRows {
-			return cmp.Or(err, writer.Error())
+		if block.Len() < rows {
+			for i := 0; output.Surprised != nil && i < len(w.surprises); i++ {
+				output.Surprised(w.surprises[i])
+			}
+			return nil
 		}
 	}
 	return context.Cause(ctx)
+}
+
+type predictionWriter struct {
+	Output
+	model     *Model
+	to        io.Writer
+	written   int
+	surprises []Surprise
+}
+
+// write writes nothing until the block is known to be sound.
+func (w *predictionWriter) write(block *table.Table) error {
+	predictions, err := w.model.Predict(block)
+	if err != nil {
+		return err
+	}
+	surprises, err := w.model.Surprises(block)
+	if w.surprises = mergeSurprises(w.surprises, surprises); err == nil && w.written == 0 {
+		err = csv.NewWriter(w.to).WriteAll([][]string{w.header(w.model)})
+	}
+	chunks := make([][]byte, (len(predictions)+chunkRows-1)/chunkRows)
+	err = cmp.Or(err, parallel.Chunks(len(predictions), chunkRows, func(first, end int) error {
+		var text []byte
+		for i := first; i < end; i++ {
+			text = w.appendRow(text, predictions[i], w.written+i)
+		}
+		chunks[first/chunkRows] = text
+		return nil
+	}))
+	if w.written += len(predictions); err == nil {
+		_, err = w.to.Write(slices.Concat(chunks...))
+	}
+	return err
 }
 
 func (o Output) validate() error {
@@ -72,10 +107,13 @@ func (o Output) validate() error {
 	return nil
 }
 
-func (o Output) header(targets []string) []string {
+func (o Output) header(m *Model) []string {
 	var header []string
-	for _, y := range targets {
+	for _, y := range m.Targets() {
 		header = append(header, y+"_mean", y+"_std", y+"_lower", y+"_upper")
+		if m.description.Ensemble != nil {
+			header = append(header, y+"_noise_std", y+"_model_std")
+		}
 		for _, p := range o.Quantiles {
 			header = append(header, y+"_q"+strconv.FormatFloat(p, 'f', -1, 64))
 		}
@@ -86,15 +124,22 @@ func (o Output) header(targets []string) []string {
 	return xslices.Map(header, spreadsheet.Text)
 }
 
-func (o Output) appendCells(cells []string, row []predictive.Distribution, rng *rand.Rand) []string {
+func (o Output) appendRow(text []byte, row []predictive.Distribution, number int) []byte {
 	add := func(values ...float64) {
 		for _, v := range values {
-			cells = append(cells, strconv.FormatFloat(v, 'g', -1, 64))
+			text = append(strconv.AppendFloat(text, v, 'g', -1, 64), ',')
 		}
+	}
+	var rng *rand.Rand
+	if o.Samples > 0 {
+		rng = random.Stream(o.Seed, fmt.Sprint("samples of row ", number))
 	}
 	for _, d := range row {
 		add(d.Mean(), math.Sqrt(d.Variance()))
 		add(predictive.Interval(d, o.Level))
+		if e, ok := d.(predictive.Ensemble); ok {
+			add(e.NoiseStd(), e.ModelStd())
+		}
 		for _, p := range o.Quantiles {
 			add(d.Quantile(p))
 		}
@@ -102,5 +147,6 @@ func (o Output) appendCells(cells []string, row []predictive.Distribution, rng *
 			add(d.Sample(rng))
 		}
 	}
-	return cells
+	text[len(text)-1] = '\n'
+	return text
 }

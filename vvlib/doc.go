@@ -4,7 +4,8 @@
 // whole distribution for each row and target, in the target's own units. It can
 // be checked against known outcomes, saved and loaded.
 //
-// The methods are those of Stirn and Knowles, "Variational Variance" (2020).
+// The default is a calibrated ensemble. The other methods are those of Stirn and
+// Knowles, "Variational Variance" (2020), and two later ones. Package vae has the autoencoders.
 // Packages prior and net define the parts that [Options] lets you replace.
 //
 // Build with GOEXPERIMENT=simd, which makes the built-in backend several times faster.

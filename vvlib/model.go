@@ -3,11 +3,14 @@ package vvlib
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/gomlx/compute/support/xslices"
 
 	"github.com/vv/vv/vvlib/backend"
 	"github.com/vv/vv/vvlib/check"
+	"github.com/vv/vv/vvlib/ensemble"
+	"github.com/vv/vv/vvlib/internal/parallel"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/predictive"
 	"github.com/vv/vv/vvlib/regress"
@@ -17,7 +20,7 @@ import (
 // Model is a fitted model with its preprocessing. It is safe for concurrent use.
 type Model struct {
 	description description
-	members     []net.Weights
+	weights     net.Weights
 	predictor   *regress.Predictor
 }
 
@@ -26,20 +29,26 @@ type description struct {
 	Schema     schema           `json:"columns"`
 	Settings   regress.Settings `json:"settings"`
 	OwnNetwork bool             `json:"own_network,omitempty"`
+	Ensemble   *ensemble.Model  `json:"ensemble,omitempty"`
 	Shape      regress.Shape    `json:"shape"`
 	Training   Training         `json:"training"`
 }
 
-func newModel(d description, members []net.Weights) (*Model, error) {
+func newModel(d description, weights net.Weights) (*Model, error) {
 	device, err := backend.ForPrediction()
 	if err != nil {
 		return nil, err
 	}
-	predictor, err := regress.NewPredictor(device, d.Settings, d.Shape, members[0])
+	m := &Model{description: d, weights: weights}
+	if d.Ensemble != nil {
+		m.predictor, err = d.Ensemble.Predictor(device, d.Shape, weights)
+	} else {
+		m.predictor, err = regress.NewPredictor(device, d.Settings, d.Shape, weights)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return &Model{d, members, predictor}, nil
+	return m, nil
 }
 
 // Method is the name of the model's method.
@@ -51,6 +60,9 @@ func (m *Model) Inputs() []string { return names(m.description.Schema.Inputs) }
 // Targets names the columns that the model predicts.
 func (m *Model) Targets() []string { return names(m.description.Schema.Targets) }
 
+// Readings says how the fit read each column that could have been an input.
+func (m *Model) Readings() []Reading { return slices.Clone(m.description.Schema.Readings) }
+
 // Training says how the model was fitted.
 func (m *Model) Training() Training { return m.description.Training }
 
@@ -59,7 +71,8 @@ func names(columns []column) []string {
 }
 
 // Predict returns a distribution for each row of the table and each target.
-// It finds the inputs by name, and ignores other columns.
+// It finds the inputs by name, and ignores other columns. An ensemble's
+// distributions are predictive.Ensemble, which tells noise from its own uncertainty.
 func (m *Model) Predict(t *table.Table) ([][]predictive.Distribution, error) {
 	predictions := make([][]predictive.Distribution, 0, t.Len())
 	err := m.each(t, func(_ int, row []predictive.Distribution) { predictions = append(predictions, row) })
@@ -69,16 +82,17 @@ func (m *Model) Predict(t *table.Table) ([][]predictive.Distribution, error) {
 	return predictions, nil
 }
 
-// Check scores the model against the targets in a table. The scores are only
-// fair on rows that the model was not fitted to.
+// Check scores the model on the rows of a table that have every target. The scores
+// are only fair on rows that the model was not fitted to.
 func (m *Model) Check(t *table.Table) (check.Scores, error) {
 	s := m.description.Schema
-	targets, err := s.find(t, s.Targets)
+	t, err := s.labelled(t)
 	if err != nil {
 		return check.Scores{}, err
 	}
-	if t.Len() == 0 {
-		return check.Scores{}, fmt.Errorf("%s has no rows to check", t.Source)
+	targets, err := s.find(t, s.Targets)
+	if err != nil {
+		return check.Scores{}, err
 	}
 	tally := check.NewTally(m.description.Training.Seed)
 	err = m.each(t, func(i int, row []predictive.Distribution) {
@@ -90,8 +104,8 @@ func (m *Model) Check(t *table.Table) (check.Scores, error) {
 	return tally.Scores(), nil
 }
 
-// blockRows is how many rows' predictions are in memory at once.
-const blockRows = 4096
+// blockRows is how many rows' predictions are in memory at once, and chunkRows how many one core takes.
+const blockRows, chunkRows = 4096, 256
 
 func (m *Model) each(t *table.Table, visit func(i int, row []predictive.Distribution)) error {
 	s := m.description.Schema
@@ -99,19 +113,38 @@ func (m *Model) each(t *table.Table, visit func(i int, row []predictive.Distribu
 	if err != nil {
 		return err
 	}
-	for first := 0; first < t.Len(); first += blockRows {
-		block, err := m.predictor.Predict(encode(s.Inputs, inputs, first, min(first+blockRows, t.Len())))
-		if failure, ok := errors.AsType[*regress.OutOfRangeError](err); ok {
-			return fmt.Errorf("%s: %w", t.Place(first+failure.Row), err)
-		} else if err != nil {
+	block := make([][]predictive.Distribution, min(blockRows, t.Len()))
+	for start := 0; start < t.Len(); start += blockRows {
+		block = block[:min(blockRows, t.Len()-start)]
+		err := parallel.Chunks(len(block), chunkRows, func(first, end int) error {
+			predictions, err := m.predictRows(inputs, start+first, start+end)
+			if failure, ok := errors.AsType[*regress.OutOfRangeError](err); ok {
+				return fmt.Errorf("%s: %w", t.Place(start+first+failure.Row), err)
+			}
+			copy(block[first:], predictions)
+			return err
+		})
+		if err != nil {
 			return err
 		}
 		for i, row := range block {
-			for j, target := range s.Targets {
-				row[j] = row[j].Affine(target.Mean, target.Std)
-			}
-			visit(first+i, row)
+			visit(start+i, row)
 		}
 	}
 	return nil
+}
+
+func (m *Model) predictRows(inputs [][]float64, first, end int) ([][]predictive.Distribution, error) {
+	s := m.description.Schema
+	scales := xslices.Map(s.Targets, func(c column) regress.Scale { return c.Scale })
+	predictions, err := m.predictor.Predict(s.encode(inputs, first, end))
+	for i, row := range predictions {
+		for j, d := range row {
+			if e, ok := d.(predictive.Ensemble); ok {
+				row[j] = e.Widen(s.unexplained(inputs, first+i, j))
+			}
+		}
+		regress.Restore(row, scales)
+	}
+	return predictions, err
 }

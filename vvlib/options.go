@@ -2,34 +2,47 @@ package vvlib
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
+	"strings"
 
+	"github.com/vv/vv/vvlib/ensemble"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/prior"
 	"github.com/vv/vv/vvlib/regress"
+	"github.com/vv/vv/vvlib/table"
 	"github.com/vv/vv/vvlib/train"
 )
 
-// DefaultMethod has the most log-likelihood wins in the paper.
-const DefaultMethod = "vbem-star"
+// DefaultMethod is the calibrated ensemble.
+const DefaultMethod = ensemble.Name
 
 // Options configure a fit. Only Targets is required.
 type Options struct {
 	// Targets are the columns to predict. Every other column is an input, but for
-	// those in Ignore, the Weight column, and any with an empty header cell.
+	// those in Ignore, the Weight and Group columns, and any with an empty header cell.
 	Targets []string
 	Ignore  []string
 	// Weight names a column of row weights, which must not be negative.
 	Weight string
 
-	// Method is one of Methods; empty means DefaultMethod.
+	// Held-out rows decide when to stop, and calibrate an ensemble. They are random,
+	// unless one of these is set. Group names a column whose rows stay together, and
+	// Time a column of dates or numbers, by which the latest rows are held out.
+	Group, Time string
+	HeldOut     *table.Table
+
+	// Method is one of Methods; empty means DefaultMethod, or "vbem-star" if Prior or Network is set.
 	Method string
 	// Seed decides the held-out rows, the initial weights and all later noise.
 	Seed uint64
-	// Steps is the training budget and Rate the learning rate; 0 means the paper's.
+	// Steps is a network's training budget and Rate its learning rate; 0 means the method's.
 	Steps int
 	Rate  float64
+	// Adjust, if not nil, may change any setting of the ensemble.
+	Adjust func(*ensemble.Settings)
 
-	// Prior replaces the prior of a Gamma-Normal method, such as the default.
+	// Prior replaces the prior of a Gamma-Normal method.
 	Prior prior.Prior
 	// Network replaces the paper's network of 50 hidden units. A model that has a
 	// type of your own here is loaded with LoadWithNetwork.
@@ -41,15 +54,29 @@ type Options struct {
 
 // Methods lists the names that Options.Method takes.
 func Methods() []string {
-	var names []string
-	for _, m := range regress.Methods() {
+	names := []string{ensemble.Name}
+	for _, m := range append(regress.Methods(), regress.LaterMethods()...) {
 		names = append(names, m.Name)
 	}
 	return names
 }
 
+func methodNamed(name string) (string, error) {
+	if method := strings.ToLower(name); slices.Contains(Methods(), method) {
+		return method, nil
+	}
+	return "", fmt.Errorf("unknown method %q; the methods are %s", name, strings.Join(Methods(), ", "))
+}
+
+func (o Options) method() string {
+	if o.Prior != nil || o.Network != nil {
+		return cmp.Or(o.Method, "vbem-star")
+	}
+	return cmp.Or(o.Method, DefaultMethod)
+}
+
 func (o Options) settings(rows int) (regress.Settings, error) {
-	s, err := regress.Defaults(cmp.Or(o.Method, DefaultMethod), rows)
+	s, err := regress.Defaults(o.Method, rows)
 	if err != nil {
 		return s, err
 	}

@@ -1,7 +1,6 @@
 package vvlib
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -13,120 +12,118 @@ import (
 	"github.com/vv/vv/vvlib/table"
 )
 
-// schema is how a table becomes numbers for the networks.
+// maxEncoded is the most values that a table may have once its categories are spelt out.
+const maxEncoded = 250_000_000
+
+// schema is how a table becomes numbers for the networks. A row has the numbers
+// of all inputs, and then their flags.
 type schema struct {
 	Inputs  []column `json:"inputs"`
 	Targets []column `json:"targets"`
 	// Width is the number of columns of a training table that had no header.
 	Width int `json:"width,omitempty"`
+	// Readings says how each column that could be an input was read.
+	Readings []Reading `json:"readings,omitempty"`
 }
 
-// column encodes one column of a table. Kind leaves room for other encoders.
-type column struct {
-	Name string `json:"name"`
-	Kind string `json:"kind"`
-	regress.Scale
-}
-
-const numberKind = "number"
-
-// roles are the indices of the columns that a fit uses.
-type roles struct {
-	inputs, targets []int
-	weight          int // −1 for none
-}
-
-func assignRoles(t *table.Table, o Options) (roles, error) {
-	r, taken := roles{weight: -1}, map[int]string{}
-	claim := func(role string, names ...string) ([]int, error) {
-		var indices []int
-		for _, name := range names {
-			j, err := t.Index(name)
-			if err != nil {
-				return nil, err
-			}
-			if earlier, ok := taken[j]; ok {
-				return nil, fmt.Errorf("%s: column %q is given as %s and again as %s", t.Source, name, earlier, role)
-			}
-			taken[j], indices = role, append(indices, j)
-		}
-		return indices, nil
-	}
-	if len(o.Targets) == 0 {
-		return r, errors.New("no target column is named")
-	}
-	var err error
-	if r.targets, err = claim("a target", o.Targets...); err != nil {
-		return r, err
-	}
-	if _, err = claim("ignored", o.Ignore...); err != nil {
-		return r, err
-	}
-	if o.Weight != "" {
-		weight, err := claim("the weight", o.Weight)
-		if err != nil {
-			return r, err
-		}
-		r.weight = weight[0]
-	}
-	for j, c := range t.Columns {
-		// An exported row index would leak the target of a sorted table.
-		if taken[j] == "" && !c.Unnamed {
-			r.inputs = append(r.inputs, j)
-		}
-	}
-	if len(r.inputs) == 0 {
-		return r, fmt.Errorf("%s has no column left to predict from", t.Source)
-	}
-	return r, nil
+// Reading says how a fit read a column, in words such as "4 categories".
+type Reading struct {
+	Column string `json:"column"`
+	As     string `json:"as"`
 }
 
 // learnSchema measures the columns on the training rows.
-func learnSchema(t *table.Table, r roles, weights []float64) (s schema, err error) {
+func learnSchema(t *table.Table, r roles, weights []float64, scaleOf scaleFunc) (s schema, err error) {
 	if !t.HasHeader {
 		s.Width = len(t.Columns)
 	}
-	if s.Targets, err = learnColumns(t, r.targets, weights); err != nil {
-		return s, err
-	}
-	for _, c := range s.Targets {
+	for _, j := range r.targets {
+		c := column{Name: t.Columns[j].Name, Kind: numberKind, Scale: scaleOf(t.Columns[j].Numbers, weights)}
 		if c.Std == 0 {
 			return s, fmt.Errorf("%s, column %q: the target is %g in every training row, so there is nothing to learn", t.Source, c.Name, c.Mean)
+		} else if !(c.Std < math.Inf(1)) {
+			return s, fmt.Errorf("%s, column %q: the values are too large to standardise", t.Source, c.Name)
+		}
+		s.Targets = append(s.Targets, c)
+	}
+	for _, j := range r.inputs {
+		c, reading, err := learnColumn(t, j, weights, scaleOf)
+		if err != nil {
+			return s, err
+		}
+		if s.Readings = append(s.Readings, Reading{c.Name, reading}); c.Kind != "" {
+			s.Inputs = append(s.Inputs, c)
 		}
 	}
-	s.Inputs, err = learnColumns(t, r.inputs, weights)
-	return s, err
-}
-
-func learnColumns(t *table.Table, indices []int, weights []float64) ([]column, error) {
-	columns := make([]column, len(indices))
-	for i, j := range indices {
-		c := t.Columns[j]
-		columns[i] = column{c.Name, numberKind, regress.ScaleOf(c.Numbers, weights)}
-		if math.IsInf(columns[i].Std, 0) || math.IsNaN(columns[i].Std) {
-			return nil, fmt.Errorf("%s, column %q: the values are too large to standardise", t.Source, c.Name)
-		}
+	switch {
+	case len(s.Inputs) == 0:
+		return s, fmt.Errorf("%s has no column left to predict from", t.Source)
+	case s.features() > 2*table.MaxColumns || s.features()*t.Len() > maxEncoded:
+		return s, fmt.Errorf("%s has %d rows of %d inputs, counting each category as one; the limits are %d inputs and %d values",
+			t.Source, t.Len(), s.features(), 2*table.MaxColumns, maxEncoded)
 	}
-	return columns, nil
+	return s, nil
 }
 
-// find returns the values of each column, which it matches by name.
-func (s schema) find(t *table.Table, columns []column) ([][]float64, error) {
-	values := make([][]float64, len(columns))
+func (s schema) numbers() (n int) {
+	for _, c := range s.Inputs {
+		n += c.numbers()
+	}
+	return n
+}
+
+func (s schema) features() int {
+	n := s.numbers()
+	for _, c := range s.Inputs {
+		n += c.flags()
+	}
+	return n
+}
+
+// eachInput visits the inputs, with the places in a row of their first number and first flag.
+func (s schema) eachInput(visit func(i int, c column, number, flag int)) {
+	number, flag := 0, s.numbers()
+	for i, c := range s.Inputs {
+		visit(i, c, number, flag)
+		number, flag = number+c.numbers(), flag+c.flags()
+	}
+}
+
+// indices finds columns by name.
+func (s schema) indices(t *table.Table, columns []column) ([]int, error) {
+	indices := make([]int, len(columns))
 	for i, c := range columns {
 		name, err := s.nameIn(t, c.Name)
-		if err != nil {
-			return nil, err
+		if err == nil {
+			indices[i], err = t.Index(name)
 		}
-		j, err := t.Index(name)
 		if err != nil {
-			return nil, err
-		}
-		if values[i], err = t.Numbers(j); err != nil {
 			return nil, err
 		}
 	}
-	return values, nil
+	return indices, nil
+}
+
+// find returns the values of each column.
+func (s schema) find(t *table.Table, columns []column) ([][]float64, error) {
+	indices, err := s.indices(t, columns)
+	values := make([][]float64, len(columns))
+	for i := 0; err == nil && i < len(columns); i++ {
+		values[i], err = columns[i].values(t, indices[i])
+	}
+	return values, err
+}
+
+// labelled keeps the rows that have every target, of which there must be some.
+func (s schema) labelled(t *table.Table) (*table.Table, error) {
+	targets, err := s.indices(t, s.Targets)
+	if err != nil {
+		return nil, err
+	}
+	if t, err = labelled(t, targets); err == nil && t.Len() == 0 {
+		err = fmt.Errorf("%s has no rows with a target to check", t.Source)
+	}
+	return t, err
 }
 
 // nameIn allows for columns that are known only by their number: they move up
@@ -150,10 +147,15 @@ func (s schema) nameIn(t *table.Table, name string) (string, error) {
 	return strconv.Itoa(moved), err
 }
 
-// encode standardises rows first to end−1 of the values that find returned.
-func encode(columns []column, values [][]float64, first, end int) *mat.Dense {
-	m := mat.NewDense(end-first, len(columns), nil)
-	m.Apply(func(i, j int, _ float64) float64 { return columns[j].Apply(values[j][first+i]) }, m)
+// encode takes rows first to end−1 of the inputs' values.
+func (s schema) encode(values [][]float64, first, end int) *mat.Dense {
+	m := mat.NewDense(end-first, s.features(), nil)
+	s.eachInput(func(i int, c column, number, flag int) {
+		for row, value := range values[i][first:end] {
+			features := m.RawRowView(row)
+			c.encode(value, features[number:], features[flag:])
+		}
+	})
 	return m
 }
 
@@ -166,5 +168,5 @@ func (s schema) sample(t *table.Table, weights []float64) (regress.Sample, error
 	if err != nil {
 		return regress.Sample{}, err
 	}
-	return regress.Sample{X: encode(s.Inputs, x, 0, t.Len()), Y: encode(s.Targets, y, 0, t.Len()), Weights: weights}, nil
+	return regress.Sample{X: s.encode(x, 0, t.Len()), Y: schema{Inputs: s.Targets}.encode(y, 0, t.Len()), Weights: weights}, nil
 }

@@ -14,7 +14,7 @@ const modelKind = "regression"
 
 // Save writes the model. It loads on any backend, and in every later release.
 func (m *Model) Save(to io.Writer) error {
-	return modelfile.Write(to, modelKind, m.description, m.members)
+	return modelfile.Write(to, modelKind, m.description, []net.Weights{m.weights})
 }
 
 // SaveFile replaces the file at path whole, or leaves it as it was.
@@ -43,17 +43,17 @@ func LoadWithNetwork(from io.Reader, network net.Network) (*Model, error) {
 	if err := d.validate(len(members)); err != nil {
 		return nil, err
 	}
-	return newModel(d, members)
+	return newModel(d, members[0])
 }
 
 func (d description) validate(members int) error {
 	s := d.Schema
-	unknown := func(c column) bool { return c.Kind != numberKind }
+	unknown := func(c column) bool { return !slices.Contains([]string{numberKind, dateKind, categoryKind}, c.Kind) }
 	if members > 1 || slices.ContainsFunc(slices.Concat(s.Inputs, s.Targets), unknown) {
 		return errors.New("the model needs a later release of vv")
 	}
-	if members == 0 || len(s.Inputs) != d.Shape.Inputs || len(s.Targets) != d.Shape.Targets ||
-		min(len(s.Inputs), len(s.Targets)) == 0 || slices.ContainsFunc(s.Targets, func(c column) bool { return c.Std <= 0 }) {
+	if members == 0 || s.features() != d.Shape.Inputs || len(s.Targets) != d.Shape.Targets ||
+		min(len(s.Inputs), len(s.Targets)) == 0 || slices.ContainsFunc(s.Targets, func(c column) bool { return c.Std <= 0 || c.Kind != numberKind || c.numbers()+c.flags() != 1 }) {
 		return errors.New("the model is damaged: its parts do not agree")
 	}
 	return nil

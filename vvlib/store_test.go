@@ -56,7 +56,7 @@ func TestDamagedModelsAreRefused(t *testing.T) {
 		"one bit":        {flipped, "damaged"},
 		"a table":        {[]byte("a,b\n1,2\n"), "not a vv model"},
 		"later format":   {edited(t, good, `"format":1`, `"format":2`), "later release"},
-		"later encoder":  {edited(t, good, `"kind":"number"`, `"kind":"date"`), "later release"},
+		"later encoder":  {edited(t, good, `"kind":"number"`, `"kind":"image"`), "later release"},
 		"huge tensor":    {edited(t, good, `"dims":[50,`, `"dims":[4000000000000,`), "damaged"},
 		"other network":  {edited(t, good, `"hidden":[50]`, `"hidden":[40]`), "needs weights"},
 	} {

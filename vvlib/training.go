@@ -4,18 +4,22 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/vv/vv/vvlib/regress"
 	"github.com/vv/vv/vvlib/train"
 )
 
 // Training records how a model was fitted.
 type Training struct {
-	Seed        uint64           `json:"seed"`
-	Backend     string           `json:"backend"`
-	Rows        int              `json:"rows"`
-	HeldOutRows int              `json:"held_out_rows"`
-	Stop        train.StopReason `json:"stop"`
-	Steps       int              `json:"steps"`
+	Seed        uint64 `json:"seed"`
+	Backend     string `json:"backend"`
+	Rows        int    `json:"rows"`
+	HeldOutRows int    `json:"held_out_rows"`
+	// Unlabelled counts the rows that were left out for lack of a target.
+	Unlabelled int `json:"unlabelled,omitempty"`
+	// Members is the size of an ensemble. The steps and the curve are then its first
+	// member's, and Best's score is that of all, calibrated.
+	Members int              `json:"members,omitempty"`
+	Stop    train.StopReason `json:"stop"`
+	Steps   int              `json:"steps"`
 	// Best is the check whose weights were kept. Scores are held-out log
 	// likelihoods in the targets' units; Best's is optimistic, since it was chosen.
 	Best train.Check `json:"best"`
@@ -23,15 +27,15 @@ type Training struct {
 	Curve []train.Check `json:"curve"`
 }
 
-func summarize(report train.Report, s schema, run regress.Run, device string) Training {
+func (f fitting) summarize(report train.Report, d description, heldOut int, device string) Training {
 	inTargetUnits := func(c train.Check) train.Check {
-		for _, target := range s.Targets {
+		for _, target := range d.Schema.Targets {
 			c.Score -= math.Log(target.Std)
 		}
 		return c
 	}
 	t := Training{
-		Seed: run.Seed, Backend: device, Rows: run.Train.Shape().Rows, HeldOutRows: run.HeldOut.Shape().Rows,
+		Seed: f.Seed, Backend: device, Rows: d.Shape.Rows, HeldOutRows: heldOut, Unlabelled: f.unlabelled,
 		Stop: report.Stop, Steps: report.Steps, Best: inTargetUnits(report.Best),
 	}
 	const mostPoints = 400
@@ -45,6 +49,13 @@ func summarize(report train.Report, s schema, run regress.Run, device string) Tr
 
 // String describes the fit in a sentence.
 func (t Training) String() string {
-	return fmt.Sprintf("trained on %d rows for %d steps (%s) on %s; kept step %d, whose LL on the %d held-out rows is %.3f",
-		t.Rows, t.Steps, t.Stop, t.Backend, t.Best.Step, t.HeldOutRows, t.Best.Score)
+	rows := fmt.Sprint(t.Rows, " rows")
+	if t.Unlabelled > 0 {
+		rows += fmt.Sprintf(" (%d more had no target)", t.Unlabelled)
+	}
+	if t.Members > 0 {
+		return fmt.Sprintf("trained as %d networks on %s on %s; their LL on the %d rows that they held out is %.3f", t.Members, rows, t.Backend, t.HeldOutRows, t.Best.Score)
+	}
+	return fmt.Sprintf("trained on %s for %d steps (%s) on %s; kept step %d, whose LL on the %d held-out rows is %.3f",
+		rows, t.Steps, t.Stop, t.Backend, t.Best.Step, t.HeldOutRows, t.Best.Score)
 }

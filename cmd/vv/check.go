@@ -32,15 +32,23 @@ func checkCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if page != "" {
-				if err := report.ForCheck(model, t.Source, scores).WriteFile(page, report.HTML); err != nil {
-					return err
+			surprises, err := model.Surprises(t)
+			for _, s := range surprises {
+				newStatus(cmd).note("note: %s", s)
+			}
+			if err == nil && page != "" {
+				var d report.Document
+				if d, err = report.ForTable(model, t, scores); err == nil {
+					err = d.WriteFile(page, report.HTML)
 				}
+			}
+			if err != nil {
+				return err
 			}
 			return writeResult(cmd, scores, asJSON)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "write one JSON object")
-	cmd.Flags().StringVar(&page, "html", "", "also write a page with calibration plots to this `file`")
+	cmd.Flags().StringVar(&page, "html", "", "also write a page with calibration plots and drivers to this `file`")
 	return cmd
 }

@@ -36,7 +36,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(fitCommand(), predictCommand(), checkCommand(), vaeCommand(), reproduceCommand(), reportCommand(),
+	root.AddCommand(fitCommand(), predictCommand(), checkCommand(), compareCommand(), suggestCommand(), vaeCommand(), reproduceCommand(), reportCommand(),
 		benchCommand(), dataCommand(), envCommand(), installCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)

@@ -24,6 +24,7 @@ func predictCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			output.Surprised = func(s vvlib.Surprise) { newStatus(cmd).note("note: %s", s) }
 			return withInput(cmd, args[1], func(from io.Reader, name string) error {
 				rows, err := table.NewReader(from, name)
 				if err != nil {

@@ -44,6 +44,15 @@ func ForWorker(worker int) (compute.Backend, error) {
 	return ForTraining()
 }
 
+// ForBriefWork is ForWorker for a few seconds of training, which the Go backend
+// finishes sooner than XLA compiles and runs it.
+func ForBriefWork(worker int) (compute.Backend, error) {
+	if VectorKernels {
+		return ForPrediction()
+	}
+	return ForWorker(worker)
+}
+
 // ForLargeModel is ForTraining for one model that is large enough to use every core.
 func ForLargeModel() (compute.Backend, error) {
 	if trainingConfig() == gobackend.BackendName {

@@ -16,8 +16,12 @@ type Gate struct {
 
 // Blend moves variances [draws, D, rows] toward Far, as far as x [inputs, rows] opens the gate.
 func (g Gate) Blend(x, variances *Node) *Node {
-	toEach := Sub(ReduceAndKeep(Square(g.Centres), ReduceSum, 1), op.MatProduct(g.Centres, MulScalar(x, 2)))
-	squared := Add(ReduceAndKeep(toEach, ReduceMin, 0), ReduceAndKeep(Square(x), ReduceSum, 0))
-	open := Sigmoid(AddScalar(Div(MaxScalar(squared, 0), g.Width), -6.90775)) // [1, rows]
+	open := Sigmoid(AddScalar(Div(SquaredDistance(g.Centres, x), g.Width), -6.90775)) // [1, rows]
 	return Add(Mul(variances, InsertAxes(OneMinus(open), 0)), InsertAxes(Mul(open, g.Far), 0))
+}
+
+// SquaredDistance is that from each row of x [inputs, rows] to the nearest of centres [k, inputs]: [1, rows].
+func SquaredDistance(centres, x *Node) *Node {
+	toEach := Sub(ReduceAndKeep(Square(centres), ReduceSum, 1), op.MatProduct(centres, MulScalar(x, 2)))
+	return MaxScalar(Add(ReduceAndKeep(toEach, ReduceMin, 0), ReduceAndKeep(Square(x), ReduceSum, 0)), 0)
 }

@@ -17,6 +17,7 @@ const (
 	ELU       Activation = "elu"
 	ReLU      Activation = "relu"
 	Sigmoidal Activation = "sigmoid"
+	SiLU      Activation = "silu"
 )
 
 // Apply returns the activation of x.
@@ -27,6 +28,8 @@ func (a Activation) Apply(x *Node) *Node {
 		return op.WithSlope(Max(x, MinusOne(slope)), x, func() *Node { return slope })
 	case ReLU:
 		return activation.Relu(x)
+	case SiLU:
+		return activation.Swish(x)
 	case Sigmoidal:
 		return Sigmoid(x)
 	}

@@ -81,3 +81,19 @@ func TestIntegratedCRPSMatchesClosedForm(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEnsembleOfOneIsItsStudentT(t *testing.T) {
+	for _, nu := range []float64{4, 10, predictive.MaxEvenNu} {
+		want := predictive.StudentT{Nu: nu, Loc: 1, Scale: 2}
+		got := predictive.Ensemble{Components: []predictive.Component{{Weight: 1, StudentT: want}}}
+		for _, y := range []float64{-1e100, -30, -2, 1, 1.5, 9} {
+			vvtest.Near(t, "CDF", got.CDF(y), want.CDF(y), 1e-14)
+			vvtest.Near(t, "log density", got.LogProb(y), want.LogProb(y), 1e-10)
+		}
+		vvtest.Near(t, "quantile", got.Quantile(0.001), want.Quantile(0.001), 1e-9)
+		vvtest.Near(t, "CRPS", got.CRPS(4), want.CRPS(4), 1e-6)
+		wider := got.Widen(9)
+		vvtest.Near(t, "noise", wider.NoiseStd(), math.Sqrt(want.Variance()), 1e-12)
+		vvtest.Near(t, "variance", wider.Variance(), want.Variance()+9, 1e-12)
+	}
+}

@@ -41,7 +41,7 @@ func TestTurnsAlternateOnTenIterationsInEleven(t *testing.T) {
 	s := vvtest.Must(Defaults("detlefsen", 600))(t)
 	s.Steps = 100
 	run := Run{Train: Sample{X: normalColumn(600, "x"), Y: normalColumn(600, "y")}}
-	turns := vvtest.Must(detlefsen{design{s, run.Train.Shape()}}.turnSchedule(run, run.Train.data()))(t)
+	turns := vvtest.Must(detlefsen{design{s, run.Train.Shape()}}.turnSchedule(run, run.Train.Data()))(t)
 	groups, checks := "", 0
 	for n := range turns.steps {
 		step := train.Step{Rows: make([]int32, 48), Weights: make([]float32, 48), Extras: make([]float32, 1), Rates: make([]float64, 2)}

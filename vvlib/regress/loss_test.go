@@ -5,6 +5,7 @@ import (
 	"math"
 	"testing"
 
+	"github.com/gomlx/compute/dtypes"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/vv/vv/vvlib/internal/losstest"
@@ -69,5 +70,23 @@ func TestOnlyPriorsThatNeedDrawsTakeThem(t *testing.T) {
 		if depends := o.Loss(t) != before; depends != draws {
 			t.Errorf("%s: the loss depends on the noise: %t", method, depends)
 		}
+	}
+}
+
+// Both methods change the gradient and not the optimum, so finite differences cannot check them.
+func TestLaterMethodsPullTheMeanAsPublished(t *testing.T) {
+	const mean, raw = 0.3, 1.2
+	precision := math.Log1p(math.Exp(raw))
+	for method, pull := range map[string]float64{"normal": precision, "beta-nll": math.Sqrt(precision), "faithful": 1} {
+		o := newObjective(t, method, 1, nil)
+		for i, spec := range o.Specs {
+			clear(o.Weights[i])
+			o.Weights[i][len(o.Weights[i])-1] = map[string]float64{"mean/output": mean, "precision/output": raw}[spec.Name]
+		}
+		gradient, want := o.Compile(t, vvtest.Backend(t), dtypes.Float64)(o.Weights)[2], 0.0
+		for _, y := range o.Rows.RawRowView(testInputs) {
+			want += pull * (mean - y)
+		}
+		vvtest.Near(t, method+"'s pull on "+o.Specs[1].Name, gradient[len(gradient)-1], want, 1e-9)
 	}
 }

@@ -38,7 +38,7 @@ func Methods() []Method {
 // MethodNamed finds a method, in any letter case.
 func MethodNamed(name string) (Method, error) {
 	var names []string
-	for _, m := range Methods() {
+	for _, m := range append(Methods(), LaterMethods()...) {
 		if strings.EqualFold(m.Name, name) {
 			return m, nil
 		}

@@ -10,11 +10,10 @@ import (
 // normal fits a mean and a precision by maximum likelihood.
 type normal struct{ design }
 
-func (n normal) predict(s net.Scope, x *Node) forecast {
-	return normalForecast{dist.Normal{
-		Mean:      n.function(s, "mean", x),
-		Precision: net.Positive(n.function(s, "precision", x)),
-	}}
+func (n normal) distribution(s net.Scope, x *Node) dist.Normal {
+	return dist.Normal{Mean: n.function(s, "mean", x), Precision: net.Positive(n.function(s, "precision", x))}
 }
+
+func (n normal) predict(s net.Scope, x *Node) forecast { return normalForecast{n.distribution(s, x)} }
 
 func (n normal) phases() []phase { return n.likelihood(n) }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"sync"
 
 	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/dtypes"
@@ -26,8 +27,11 @@ type Predictor struct {
 	shape   Shape
 	weights []any // Tensors, in the order that exec takes them.
 	exec    *Exec
-	value   func([]float64) predictive.Distribution
+	value   ValueFunc
 }
+
+// ValueFunc turns the parameters of one row and target into a distribution.
+type ValueFunc func(target int, parameters []float64) predictive.Distribution
 
 // NewPredictor checks that the weights fit the method. Weights that only training
 // uses, such as the prior's, may be absent.
@@ -37,9 +41,20 @@ func NewPredictor(backend compute.Backend, settings Settings, shape Shape, weigh
 	if err != nil {
 		return nil, err
 	}
-	p := &Predictor{shape: shape}
+	var value func([]float64) predictive.Distribution
+	var once sync.Once
+	return NewPredictorOf(backend, shape, weights, func(s net.Scope, x *Node) *Node {
+		f := l.predict(s, x)
+		once.Do(func() { value = f.value })
+		return f.parameters()
+	}, func(_ int, parameters []float64) predictive.Distribution { return value(parameters) })
+}
+
+// NewPredictorOf is NewPredictor for any graph from x [inputs, rows] to parameters [n, targets, rows].
+func NewPredictorOf(backend compute.Backend, shape Shape, weights net.Weights, parameters func(s net.Scope, x *Node) *Node, value ValueFunc) (*Predictor, error) {
+	p := &Predictor{shape: shape, value: value}
 	specs, err := net.Declare(backend, func(g *Graph, s net.Scope) {
-		p.value = l.predict(s, Parameter(g, "x", shapes.Make(dtypes.Float32, shape.Inputs, predictRows))).value
+		parameters(s, Parameter(g, "x", shapes.Make(dtypes.Float32, shape.Inputs, predictRows)))
 	})
 	if err != nil {
 		return nil, fmt.Errorf("building the model: %w", err)
@@ -51,9 +66,7 @@ func NewPredictor(backend compute.Backend, settings Settings, shape Shape, weigh
 		}
 		p.weights = append(p.weights, array.Tensor())
 	}
-	p.exec, err = NewExec(backend, func(inputs []*Node) *Node {
-		return l.predict(net.Bind(specs, inputs[1:]), inputs[0]).parameters()
-	})
+	p.exec, err = NewExec(backend, func(inputs []*Node) *Node { return parameters(net.Bind(specs, inputs[1:]), inputs[0]) })
 	if err != nil {
 		return nil, err
 	}
@@ -63,12 +76,24 @@ func NewPredictor(backend compute.Backend, settings Settings, shape Shape, weigh
 
 // Predict returns the distribution of each target, for each row of x.
 func (p *Predictor) Predict(x *mat.Dense) ([][]predictive.Distribution, error) {
+	rows, _ := x.Dims()
+	predictions := make([][]predictive.Distribution, rows)
+	err := p.Each(x, func(row, target int, parameters []float64) {
+		predictions[row] = append(predictions[row], p.value(target, parameters))
+	})
+	if err != nil {
+		return nil, err
+	}
+	return predictions, nil
+}
+
+// Each visits the parameters of each row and target in order. It reuses their slice.
+func (p *Predictor) Each(x *mat.Dense, visit func(row, target int, parameters []float64)) error {
 	rows, inputs := x.Dims()
 	if inputs != p.shape.Inputs {
-		return nil, fmt.Errorf("the model takes %d inputs, not %d", p.shape.Inputs, inputs)
+		return fmt.Errorf("the model takes %d inputs, not %d", p.shape.Inputs, inputs)
 	}
-	predictions := make([][]predictive.Distribution, 0, rows)
-	batch := net.NewArray(inputs, predictRows)
+	batch, targets := net.NewArray(inputs, predictRows), p.shape.Targets
 	for first := 0; first < rows; first += predictRows {
 		n := min(predictRows, rows-first)
 		for j := range n {
@@ -78,17 +103,20 @@ func (p *Predictor) Predict(x *mat.Dense) ([][]predictive.Distribution, error) {
 		}
 		parameters, err := p.evaluate(batch)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		for j := range n {
-			row, ok := p.row(parameters, j)
-			if !ok {
-				return nil, &OutOfRangeError{Row: first + j}
+		own := make([]float64, len(parameters)/(targets*predictRows))
+		for place := range n * targets {
+			j, target := place/targets, place%targets
+			for k := range own {
+				if own[k] = float64(parameters[(k*targets+target)*predictRows+j]); math.IsNaN(own[k]) || math.IsInf(own[k], 0) {
+					return &OutOfRangeError{Row: first + j}
+				}
 			}
-			predictions = append(predictions, row)
+			visit(first+j, target, own)
 		}
 	}
-	return predictions, nil
+	return nil
 }
 
 // OutOfRangeError reports inputs so extreme that the networks overflow.
@@ -108,20 +136,4 @@ func (p *Predictor) evaluate(batch net.Array) ([]float32, error) {
 	}
 	defer output.MustFinalizeAll()
 	return tensors.CopyFlatData[float32](output)
-}
-
-// row reads place j of parameters [n, targets, predictRows].
-func (p *Predictor) row(parameters []float32, j int) (row []predictive.Distribution, finite bool) {
-	row = make([]predictive.Distribution, p.shape.Targets)
-	own := make([]float64, len(parameters)/(len(row)*predictRows))
-	for target := range row {
-		for k := range own {
-			own[k] = float64(parameters[(k*len(row)+target)*predictRows+j])
-			if math.IsNaN(own[k]) || math.IsInf(own[k], 0) {
-				return nil, false
-			}
-		}
-		row[target] = p.value(own)
-	}
-	return row, true
 }

@@ -3,6 +3,7 @@ package regress
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/gomlx/compute"
 	"gonum.org/v1/gonum/mat"
@@ -41,7 +42,19 @@ func (s Sample) Subset(rows []int) Sample {
 	return part
 }
 
-func (s Sample) data() train.Data {
+// Append returns the rows of both samples. Those of other count with a weight of 1.
+func (s Sample) Append(other Sample) Sample {
+	both := Sample{X: &mat.Dense{}, Y: &mat.Dense{}}
+	both.X.Stack(s.X, other.X)
+	both.Y.Stack(s.Y, other.Y)
+	if s.Weights != nil {
+		both.Weights = slices.Concat(s.Weights, slices.Repeat([]float64{1}, other.Shape().Rows))
+	}
+	return both
+}
+
+// Data sets each row's inputs and targets side by side.
+func (s Sample) Data() train.Data {
 	shape := s.Shape()
 	data := train.Data{Values: net.NewArray(shape.Rows, shape.Inputs+shape.Targets)}
 	values := data.Values.Values[:0]
@@ -121,7 +134,7 @@ func (t *Trainer) Fit(ctx context.Context, run Run) (Result, error) {
 	}
 	job := train.Job{
 		State: &train.State{}, Seed: run.Seed, Inputs: run.Train.X,
-		Train: run.Train.data(), HeldOut: run.HeldOut.data(), MinDelta: t.MinDelta, Patience: t.Patience,
+		Train: run.Train.Data(), HeldOut: run.HeldOut.Data(), MinDelta: t.MinDelta, Patience: t.Patience,
 	}
 	if run.PseudoInputs != nil {
 		job.Inputs = run.PseudoInputs

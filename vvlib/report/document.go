@@ -40,7 +40,8 @@ type Table struct {
 type Cell struct {
 	Text, Note   string
 	Bold, Italic bool
-	Alert        bool // Draws the eye, where the format has colour.
+	Alert        bool    // Draws the eye, where the format has colour.
+	Bar          float64 // From 0 to 1; HTML draws it.
 }
 
 // Cells makes a row of plain cells.
@@ -88,7 +89,15 @@ func (d Document) Write(to io.Writer, format Format) error {
 	case CSV:
 		return d.writeCSV(to)
 	}
-	return fmt.Errorf("unknown format %q; the formats are html, md, tex and csv", format)
+	return format.Validate()
+}
+
+// Validate refuses a format that is none of the four.
+func (f Format) Validate() error {
+	if slices.Contains([]Format{HTML, Markdown, LaTeX, CSV}, f) {
+		return nil
+	}
+	return fmt.Errorf("unknown format %q; the formats are html, md, tex and csv", f)
 }
 
 // WriteFile replaces a file whole, or leaves it as it was.

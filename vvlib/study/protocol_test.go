@@ -36,7 +36,7 @@ func TestOnlyThePublishedProtocolHasATargetAmongItsInputs(t *testing.T) {
 	store := dataset.Store{Folder: vvtest.Folder(t, "VV_DATA")}
 	for _, name := range []string{"carbon", "energy", "naval"} {
 		for protocol, want := range map[Protocol]int{Published: 1, Corrected: 0} {
-			all, leaks := openUCI(t, name, "normal", Setting{protocol, Quick, store}).all, 0
+			all, leaks := openUCI(t, name, "normal", Setting{Protocol: protocol, Budget: Quick, Store: store}).all, 0
 			for i := range all.Shape().Inputs {
 				for j := range all.Shape().Targets {
 					if mat.Equal(all.X.ColView(i), all.Y.ColView(j)) {

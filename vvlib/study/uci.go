@@ -116,9 +116,7 @@ func (u uciRunner) Run(ctx context.Context, trial int) (map[string]string, error
 		return nil, err
 	}
 	for _, row := range predictions {
-		for j, s := range yScales {
-			row[j] = row[j].Affine(s.Mean, s.Std)
-		}
+		regress.Restore(row, yScales)
 	}
 	scores := score(predictions, test.Y, run.Seed)
 	if u.protocol == Published {

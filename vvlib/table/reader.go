@@ -86,6 +86,7 @@ func NewReader(from io.Reader, source string) (*Reader, error) {
 		if r.blank.HasHeader && j < len(head[0].cells) && head[0].cells[j] != "" {
 			column = Column{Name: strings.Clone(head[0].cells[j])}
 		}
+		column.Dated = slices.ContainsFunc(head, func(row record) bool { return row.showsDate(j) })
 		r.blank.Columns = append(r.blank.Columns, column)
 	}
 	if r.blank.HasHeader {

@@ -17,6 +17,7 @@ import (
 
 // record is one row of the source, with its cells trimmed.
 type record struct {
+	shown []string // How a workbook displays the cells, for its first rows.
 	cells []string
 	line  int
 }
@@ -109,7 +110,7 @@ func textRecords(text io.Reader, separator rune) records {
 			return record{}, err
 		}
 		line, _ := reader.FieldPos(0)
-		return record{cells, line}, nil
+		return record{cells: cells, line: line}, nil
 	}
 }
 
@@ -142,16 +143,23 @@ func workbookRecords(source io.Reader) (records, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read it as an .xlsx workbook: %w", err)
 	}
+	shown, err := book.Rows(book.GetSheetName(0))
+	if err != nil {
+		return nil, err
+	}
 	line := 0
 	return func() (record, error) {
 		if !rows.Next() {
-			if err := errors.Join(rows.Error(), rows.Close(), book.Close()); err != nil {
+			if err := errors.Join(rows.Error(), rows.Close(), shown.Close(), book.Close()); err != nil {
 				return record{}, err
 			}
 			return record{}, io.EOF
 		}
 		line++
-		cells, err := rows.Columns(options)
-		return record{cells, line}, err
+		r := record{line: line}
+		if r.cells, err = rows.Columns(options); err == nil && line <= headRows && shown.Next() {
+			r.shown, err = shown.Columns(excelize.Options{})
+		}
+		return r, err
 	}, nil
 }

@@ -32,6 +32,8 @@ type Column struct {
 	Texts []string
 	// Unnamed marks a column whose header cell is empty, such as an exported row index.
 	Unnamed bool
+	// Dated marks a column whose Numbers a workbook shows as dates.
+	Dated bool
 }
 
 // Text returns the cell's text, or "" if it has none.
@@ -147,25 +149,40 @@ func (t *Table) CellError(row, column int, format string, args ...any) error {
 }
 
 // Place names a row by its source and the number that an editor or spreadsheet shows.
-func (t *Table) Place(row int) string { return fmt.Sprintf("%s, row %d", t.Source, t.line(row)) }
+func (t *Table) Place(row int) string { return fmt.Sprintf("%s, row %d", t.Source, t.Line(row)) }
 
-func (t *Table) line(row int) int32 {
+// Line is the number that an editor or spreadsheet shows for a row.
+func (t *Table) Line(row int) int {
 	if t.lines == nil {
-		return int32(row + 1)
+		return row + 1
 	}
-	return t.lines[row]
+	return int(t.lines[row])
 }
 
 // Subset copies the given rows. Errors still name their places in the source.
 func (t *Table) Subset(rows []int) *Table {
 	part := &Table{Source: t.Source, HasHeader: t.HasHeader, Columns: slices.Clone(t.Columns), lines: make([]int32, len(rows))}
 	for i, row := range rows {
-		part.lines[i] = t.line(row)
+		part.lines[i] = int32(t.Line(row))
 	}
 	for j, c := range t.Columns {
 		part.Columns[j].Numbers, part.Columns[j].Texts = pick(c.Numbers, rows), pick(c.Texts, rows)
 	}
 	return part
+}
+
+// Where keeps the rows that pass. If all do, it returns the table itself.
+func (t *Table) Where(passes func(row int) bool) *Table {
+	var kept []int
+	for row := range t.Len() {
+		if passes(row) {
+			kept = append(kept, row)
+		}
+	}
+	if len(kept) == t.Len() {
+		return t
+	}
+	return t.Subset(kept)
 }
 
 func pick[T any](values []T, rows []int) []T {

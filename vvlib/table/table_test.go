@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/encoding/unicode"
@@ -132,4 +133,18 @@ func FuzzRead(f *testing.F) {
 			vvtest.Must(table.New("copy", got.Columns...))(t) // Its columns are of one length.
 		}
 	})
+}
+
+func TestAWorkbooksDatesAreDates(t *testing.T) {
+	book := excelize.NewFile()
+	vvtest.OK(t, book.SetSheetRow("Sheet1", "A1", &[]any{"day", "count"}))
+	vvtest.OK(t, book.SetSheetRow("Sheet1", "A2", &[]any{time.Date(2025, 3, 4, 12, 0, 0, 0, time.UTC), 45000}))
+	sheet := vvtest.Must(table.Read(vvtest.Must(book.WriteToBuffer())(t), "book"))(t)
+	text := vvtest.Must(table.Read(strings.NewReader("day,count\n2025-03-04 12:00,45000\n"), "text"))(t)
+	for _, got := range []*table.Table{sheet, text} {
+		days, _, err := got.Days(0, table.AnyOrder)
+		if err != nil || days[0] != 45720.5 || !got.Columns[0].HoldsDates() || got.Columns[1].HoldsDates() {
+			t.Errorf("%s: %v, %v", got.Source, days, err)
+		}
+	}
 }

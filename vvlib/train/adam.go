@@ -56,9 +56,12 @@ func (p Problem) clip(gradients []*Node) {
 }
 
 // adamUpdate changes nothing when its coefficients are zero.
-func adamUpdate(weight, mean, square, gradient, coefficients *Node, epsilon float64) (_, _, _ *Node) {
+func (p Problem) adamUpdate(weight, mean, square, gradient, coefficients *Node) (_, _, _ *Node) {
 	mean = Add(mean, Mul(Sub(gradient, mean), op.At(coefficients, 1)))
 	square = Add(square, Mul(Sub(Square(gradient), square), op.At(coefficients, 2)))
-	change := Div(Mul(mean, op.At(coefficients, 0)), AddScalar(Sqrt(square), epsilon))
+	change := Div(Mul(mean, op.At(coefficients, 0)), AddScalar(Sqrt(square), p.Epsilon))
+	if p.Decay > 0 {
+		weight = Mul(weight, OneMinus(MulScalar(op.At(coefficients, 0), p.Decay)))
+	}
 	return Sub(weight, change), mean, square
 }

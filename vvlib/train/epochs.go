@@ -1,6 +1,9 @@
 package train
 
-import "math/rand/v2"
+import (
+	"math/rand/v2"
+	"slices"
+)
 
 // Epochs deals out rows in a new order each epoch, and keeps the short last batch.
 type Epochs struct {
@@ -17,6 +20,15 @@ func NewEpochs(data Data, rng *rand.Rand) *Epochs {
 		order[i] = int32(i)
 	}
 	return &Epochs{data: data, rng: rng, order: order}
+}
+
+// Without leaves rows out of every epoch. Call it before the first Fill.
+func (e *Epochs) Without(rows []int) *Epochs {
+	for _, row := range rows {
+		e.order[row] = -1
+	}
+	e.order = slices.DeleteFunc(e.order, func(row int32) bool { return row < 0 })
+	return e
 }
 
 // Fill gives the step the next batch, weighted for its mean loss, and asks for

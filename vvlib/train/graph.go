@@ -135,8 +135,8 @@ func (p *Program) step(state *carried[*Node], job *given[*Node], steps chunk[*No
 			state.weights[i] = next
 			continue
 		}
-		state.weights[i], state.mean[i], state.square[i] = adamUpdate(
-			state.weights[i], state.mean[i], state.square[i], gradient, op.At(adam, p.groupOf[i]), p.problem.Epsilon)
+		state.weights[i], state.mean[i], state.square[i] = p.problem.adamUpdate(
+			state.weights[i], state.mean[i], state.square[i], gradient, op.At(adam, p.groupOf[i]))
 	}
 }
 

@@ -29,6 +29,8 @@ type Problem struct {
 	Groups []string
 	// Epsilon is Adam's ε.
 	Epsilon float64
+	// Decay shrinks every weight by this share of the learning rate, as AdamW does.
+	Decay float64
 	// ClipValue limits each element of the gradient, and ClipNorm its length. 0 is no limit.
 	ClipValue, ClipNorm float64
 }

@@ -152,3 +152,18 @@ func squaredDistanceBelow(limit float64, a, b []float64) float64 {
 	}
 	return even + odd
 }
+
+// Distances gives that from each row to its nearest centre.
+func Distances(centres, rows *mat.Dense) []float64 {
+	n, _ := rows.Dims()
+	k, _ := centres.Dims()
+	distances := make([]float64, n)
+	for i := range distances {
+		nearest := math.Inf(1)
+		for j := range k {
+			nearest = min(nearest, squaredDistanceBelow(nearest, rows.RawRowView(i), centres.RawRowView(j)))
+		}
+		distances[i] = math.Sqrt(nearest)
+	}
+	return distances
+}

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/vv/vv/vvlib"
+	"github.com/vv/vv/vvlib/report"
+	"github.com/vv/vv/vvlib/train"
+)
+
+func compareCommand() *cobra.Command {
+	var c vvlib.Comparison
+	var format string
+	cmd := &cobra.Command{
+		Use:   "compare TABLE --target COL[,COL]",
+		Short: "Cross-validate methods on a table",
+		Args:  arguments("a table"),
+	}
+	read := fitFlags(cmd, &c.Options)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := report.Format(format).Validate(); err != nil {
+			return err
+		}
+		t, err := read(args[0])
+		if err != nil {
+			return err
+		}
+		status := newStatus(cmd)
+		c.Progress = func(p train.Progress) { status.show("%d of %d fits", p.Step, p.Steps) }
+		folds, err := vvlib.Compare(cmd.Context(), t, c)
+		if status.clear(); err != nil {
+			return err
+		}
+		return report.ForComparison(t.Source, folds).Write(cmd.OutOrStdout(), report.Format(format))
+	}
+	cmd.Flags().StringSliceVar(&c.Methods, "methods", []string{vvlib.DefaultMethod, "normal", "student", "beta-nll", "faithful"}, "methods to compare")
+	cmd.Flags().IntVar(&c.Folds, "folds", 5, "number of folds")
+	cmd.Flags().StringVar(&format, "format", string(report.Markdown), "md, html, tex or csv")
+	return cmd
+}

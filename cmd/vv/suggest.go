@@ -1,0 +1,39 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vv/vv/vvlib"
+)
+
+func suggestCommand() *cobra.Command {
+	var n int
+	cmd := &cobra.Command{
+		Use:   "suggest MODEL TABLE",
+		Short: "Choose the rows whose targets are most worth measuring next",
+		Args:  arguments("a model", "a table"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			model, err := vvlib.LoadFile(args[0])
+			if err != nil {
+				return err
+			}
+			t, err := readTable(cmd, args[1])
+			if err != nil {
+				return err
+			}
+			rows, err := model.Suggest(t, min(n, t.Len()))
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), "rank,row")
+			for i := 0; err == nil && i < len(rows); i++ {
+				_, err = fmt.Fprintf(cmd.OutOrStdout(), "%d,%d\n", i+1, t.Line(rows[i]))
+			}
+			return err
+		},
+	}
+	cmd.Flags().IntVarP(&n, "count", "n", 10, "number of rows")
+	return cmd
+}

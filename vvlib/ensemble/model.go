@@ -1,0 +1,96 @@
+package ensemble
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gomlx/compute"
+	. "github.com/gomlx/gomlx/core/graph"
+
+	"github.com/vv/vv/vvlib/net"
+	"github.com/vv/vv/vvlib/predictive"
+	"github.com/vv/vv/vvlib/regress"
+)
+
+// Model is all of a fitted ensemble but its weights.
+type Model struct {
+	Settings Settings `json:"settings"`
+	// Calibrations has one for each target.
+	Calibrations []Calibration `json:"calibrations"`
+}
+
+// Calibration says how members are put together.
+type Calibration struct {
+	// Stretches widens each member's prediction about its own mean.
+	Stretches []float64 `json:"stretches"`
+	// Disagreement scales the distance of each member's mean from that of all.
+	Disagreement float64 `json:"disagreement"`
+}
+
+func memberScope(k int) string { return fmt.Sprint("member", k) }
+
+// parameters gives the remoteness, then each member's weights, locations and scales: [n, targets, rows].
+func (d design) parameters(s net.Scope, x *Node) *Node {
+	f := d.front(s, x)
+	parts := []*Node{BroadcastToDims(InsertAxes(d.remoteness(s, x), 0), 1, d.Targets, x.Shape().Dim(1))}
+	for k := range d.Members {
+		m := d.member(s.In(memberScope(k)), f)
+		parts = append(parts, Exp(m.logWeights), m.locs, m.scales)
+	}
+	return Concatenate(parts, 0)
+}
+
+// combine mixes the given members equally, from one row's parameters.
+func (s Settings) combine(parameters []float64, members []int, c Calibration) predictive.Ensemble {
+	n, share := len(s.Freedom), 1/float64(len(members))
+	e := predictive.Ensemble{Components: make([]predictive.Component, 0, n*len(members))}
+	means, overall := make([]float64, len(members)), 0.0
+	for i, k := range members {
+		own := parameters[1+3*n*k:]
+		total := 0.0
+		for j := range n {
+			total += own[j]
+		}
+		for j, nu := range s.Freedom {
+			means[i] += own[j] / total * own[n+j]
+			e.Components = append(e.Components, predictive.Component{Weight: share * own[j] / total, StudentT: predictive.StudentT{Nu: nu, Loc: own[n+j], Scale: own[2*n+j]}})
+		}
+		overall += share * means[i]
+	}
+	for i, k := range members {
+		apart := c.Disagreement * (means[i] - overall)
+		e.ModelVariance += share * apart * apart
+		for j := range n {
+			part := &e.Components[i*n+j]
+			part.Loc, part.Scale = overall+apart+c.Stretches[k]*(part.Loc-means[i]), c.Stretches[k]*part.Scale
+		}
+	}
+	return e.Widen(parameters[0])
+}
+
+// Predictor returns what evaluates the ensemble. Its distributions are predictive.Ensemble.
+func (m Model) Predictor(device compute.Backend, shape regress.Shape, weights net.Weights) (*regress.Predictor, error) {
+	if err := m.Settings.validate(shape.Inputs); err != nil {
+		return nil, err
+	}
+	unsound := func(c Calibration) bool {
+		return len(c.Stretches) != m.Settings.Members || !(slices.Min(c.Stretches) > 0) || math.IsNaN(c.Disagreement)
+	}
+	if len(m.Calibrations) != shape.Targets || slices.ContainsFunc(m.Calibrations, unsound) {
+		return nil, errors.New("the model is damaged: its calibration does not fit it")
+	}
+	all := m.Settings.membersOf(0, 1)
+	return regress.NewPredictorOf(device, shape, weights, design{m.Settings, shape}.parameters, func(target int, parameters []float64) predictive.Distribution {
+		return m.Settings.combine(parameters, all, m.Calibrations[target])
+	})
+}
+
+// membersOf lists those that hold out one of that many folds.
+func (s Settings) membersOf(fold, folds int) (members []int) {
+	for k := fold; k < s.Members; k += folds {
+		members = append(members, k)
+	}
+	return members
+}
