@@ -42,24 +42,22 @@ func (m *Model) WritePredictions(ctx context.Context, to io.Writer, from *table.
 		return err
 	}
 	w := predictionWriter{Output: output, model: m, to: to}
-	for ctx.Err() == nil {
-		// A block's text is held in memory, and each sample is a cell of it.
-		rows := max(1, min(blockRows, 1<<20/(len(m.Targets())*(1+output.Samples+len(output.Quantiles)))))
-		block, err := from.Next(rows)
-		if err == nil {
-			err = w.write(block)
-		}
-		if err != nil {
-			return err
-		}
-		if block.Len() < rows {
-			for i := 0; output.Surprised != nil && i < len(w.surprises); i++ {
-				output.Surprised(w.surprises[i])
-			}
-			return nil
-		}
+	// A block's text is held in memory, and each sample is a cell of it.
+	rows := max(1, min(blockRows, 1<<20/(len(m.Targets())*(1+output.Samples+len(output.Quantiles)))))
+	block, err := from.Next(rows)
+	for err == nil && block.Len() == rows {
+		written, full := make(chan error), block
+		go func() { written <- w.write(full) }() // While the next block is read.
+		block, err = from.Next(rows)
+		err = cmp.Or(<-written, context.Cause(ctx), err)
 	}
-	return context.Cause(ctx)
+	if err == nil {
+		err = w.write(block)
+	}
+	for i := 0; err == nil && output.Surprised != nil && i < len(w.surprises); i++ {
+		output.Surprised(w.surprises[i])
+	}
+	return err
 }
 
 type predictionWriter struct {

@@ -44,6 +44,8 @@ func (s Settings) calibrate(folds [][]outcome) Calibration {
 		}
 		return sum
 	}))
+	// The same rows chose each member's weights, which flatters it by about a nat in all.
+	floats.Scale(math.Exp(1/float64(len(folds[0]))), c.Stretches)
 	// All the members scatter more about their mean than the few of one fold do.
 	if few := float64(s.Members / len(folds)); few > 1 {
 		c.Disagreement *= math.Sqrt((1 - 1/few) / (1 - 1/float64(s.Members)))

@@ -21,15 +21,17 @@ type mixture struct {
 // that one shape of noise serves at every size.
 func (d design) member(s net.Scope, f front) mixture {
 	n := len(d.Freedom)
-	out := net.MLP{Hidden: d.Hidden, Activation: net.SiLU}.Apply(s, f.features, (2+3*n)*d.Targets)
+	out := net.MLP{Hidden: d.Hidden, Activation: net.SiLU, ZeroOutput: true}.Apply(s, f.features, (2+3*n)*d.Targets)
 	out = Reshape(out, 2+3*n, d.Targets, -1)
 	part := func(first, count int) *Node { return Slice(out, AxisRange(first, first+count)) }
 	positive := func(x *Node) *Node { return Exp(ClipScalar(x, -9, 7)) }
 	unit := InsertAxes(f.unit, 0)
 
+	// Components start a little apart, and otherwise could not split into peaks.
+	apart := Reshape(ConstAs(out, []float64{0, -0.5, 0.5, 0.2, -0.2}[:n]), n, 1, 1)
 	width := Mul(unit, positive(part(1, 1)))
 	m := mixture{freedom: d.Freedom, logWeights: Sub(part(2, n), InsertAxes(op.LogSumExp(part(2, n)), 0))}
-	weights, offsets := Exp(m.logWeights), Mul(width, part(2+n, n))
+	weights, offsets := Exp(m.logWeights), Mul(width, Add(part(2+n, n), apart))
 	average := func(x *Node) *Node { return ReduceAndKeep(Mul(weights, x), ReduceSum, 0) }
 	offsets = Sub(offsets, average(offsets))
 	m.mean = Add(InsertAxes(f.plane, 0), Mul(unit, part(0, 1)))
@@ -57,7 +59,7 @@ func (d design) split(rows *Node) (x, y *Node) {
 }
 
 func (d design) problem() train.Problem {
-	return train.Problem{Columns: d.Inputs + d.Targets, BatchRows: d.Batch, Loss: d.loss, Score: d.score, Epsilon: 1e-8, ClipNorm: 5, Decay: d.Decay}
+	return train.Problem{Columns: d.Inputs + d.Targets, BatchRows: d.Batch, Loss: d.loss, Score: d.score, Epsilon: 1e-8, ClipNorm: 5, Decay: d.Decay, Averaging: d.Averaging}
 }
 
 func (d design) loss(s net.Scope, batch *train.Batch) *Node {

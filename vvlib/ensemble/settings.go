@@ -42,6 +42,8 @@ type Settings struct {
 	Batch int     `json:"batch"`
 	Rate  float64 `json:"rate"`
 	Decay float64 `json:"decay"`
+	// Averaging is each step's share in the running average of the weights that is kept; 0 keeps the weights themselves.
+	Averaging float64 `json:"averaging"`
 	// Beta weighs each row by its predicted variance to this power (Seitzer et al., 2022).
 	Beta float64 `json:"beta"`
 	// PriorWeight scales the KL of each component's precision from a trained Gamma prior.
@@ -52,10 +54,10 @@ type Settings struct {
 // Defaults depend on a table's size, and on nothing else of it.
 func Defaults(rows, numbers int) Settings {
 	s := Settings{
-		Members: 6, Folds: 3, Hidden: []int{96, 96}, Freedom: []float64{4, 10, 20},
+		Members: 6, Folds: 3, Hidden: []int{96, 96}, Freedom: []float64{4, 24, 24},
 		Numbers: numbers, Bins: 16, CodeScale: 2.5, Whiten: numbers <= 32 && rows >= 100*numbers, Plane: true,
 		Centres: max(1, min(64, rows/10)),
-		Batch:   128, Rate: 8e-3, Decay: 0.1, Beta: 0.25, Calibrate: true,
+		Batch:   128, Rate: 8e-3, Decay: 0.1, Averaging: 0.02, Beta: 0.25, Calibrate: true,
 	}
 	s.Steps = max(2000, min(40_000, int(65*math.Sqrt(float64(rows)))))
 	switch {
@@ -86,7 +88,7 @@ func (s Settings) validate(inputs int) error {
 		return slices.ContainsFunc(values, func(n int) bool { return n < low || n > high })
 	}
 	badNu := func(nu float64) bool { return math.Mod(nu, 2) != 0 || nu < 4 || nu > 32 }
-	if outside(1, 64, s.Members, len(s.Freedom)) || outside(1, s.Members, s.Folds) || outside(1, 4096, s.Hidden...) ||
+	if outside(1, 64, s.Members) || outside(1, 5, len(s.Freedom)) || outside(1, s.Members, s.Folds) || outside(1, 4096, s.Hidden...) ||
 		outside(0, inputs, s.Numbers) || outside(0, 256, s.Bins, s.Centres-1) || slices.ContainsFunc(s.Freedom, badNu) {
 		return fmt.Errorf("the ensemble's settings are out of range: %+v", s)
 	}

@@ -26,6 +26,8 @@ type MLP struct {
 	// FanInInit draws weights and biases from U(±1/√inputs), as PyTorch does.
 	// Otherwise weights are Glorot-uniform and biases zero, as in Keras.
 	FanInInit bool `json:"fan_in_init,omitempty"`
+	// ZeroOutput starts the last layer at zero, so that the network starts as a constant.
+	ZeroOutput bool `json:"zero_output,omitempty"`
 	// BatchNorm normalises each hidden layer before its activation.
 	BatchNorm bool `json:"batch_norm,omitempty"`
 }
@@ -36,21 +38,27 @@ func (m MLP) Apply(s Scope, x *Node, outputs int) *Node {
 		exceptions.Panicf("a network takes [inputs, rows], not %s", x.Shape())
 	}
 	for i, units := range m.Hidden {
-		x = m.dense(s, fmt.Sprint("hidden", i), x, units)
+		x = dense(s, fmt.Sprint("hidden", i), m.initLayer, x, units)
 		if m.BatchNorm {
 			x = batchNorm(s.In(fmt.Sprint("norm", i)), x)
 		}
 		x = m.Activation.Apply(x)
 	}
-	return m.dense(s, "output", x, outputs)
+	if m.ZeroOutput {
+		return dense(s, "output", Constant(0), x, outputs)
+	}
+	return dense(s, "output", m.initLayer, x, outputs)
 }
 
 // dense keeps the biases as a last column of the weights: one tensor a layer
 // halves the optimiser's operations.
-func (m MLP) dense(s Scope, name string, x *Node, outputs int) *Node {
+func dense(s Scope, name string, init Init, x *Node, outputs int) *Node {
 	inputs := x.Shape().Dim(0)
-	w := s.Weight(name, m.initLayer, outputs, inputs+1)
-	return op.Affine(w, x)
+	w := s.Weight(name, init, outputs, inputs+1)
+	if s.running == nil { // A custom gradient copies the weights on the Go backend, even if it is never taken.
+		return op.Affine(w, x)
+	}
+	return op.TrainedAffine(w, x)
 }
 
 func (m MLP) initLayer(rng *rand.Rand, _ *mat.Dense, into Array) {

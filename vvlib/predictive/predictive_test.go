@@ -35,6 +35,9 @@ func TestStudentMatchesOracles(t *testing.T) {
 }
 
 var examples = map[string]predictive.Distribution{
+	"ensemble": predictive.Ensemble{Components: []predictive.Component{
+		{Weight: 0.3, StudentT: predictive.StudentT{Nu: 10, Loc: -2, Scale: 0.5}}, {Weight: 0.7, StudentT: predictive.StudentT{Nu: 20, Loc: 1, Scale: 1}},
+	}},
 	"normal":         predictive.Normal{Loc: 3, Scale: 2},
 	"student":        predictive.StudentT{Nu: 9, Loc: -1, Scale: 0.5},
 	"scale mixture":  predictive.Mixture[predictive.Normal]{{Loc: 1, Scale: 0.01}, {Loc: 1, Scale: 1}, {Loc: 1, Scale: 30}},

@@ -17,9 +17,10 @@ import (
 	"github.com/vv/vv/vvlib/predictive"
 )
 
-// predictRows is the one batch size that prediction compiles for. A row meets
-// the same arithmetic in any place of it, and so predicts the same in any company.
-const predictRows = 64
+// Prediction compiles for two batch sizes, both whole tiles of the Go backend's
+// kernels. A row meets the same arithmetic in any place of either, and so predicts
+// the same in any company.
+const fewRows, predictRows = 16, 64
 
 // Predictor evaluates trained weights. It is safe for concurrent use, and the
 // garbage collector releases it.
@@ -93,23 +94,27 @@ func (p *Predictor) Each(x *mat.Dense, visit func(row, target int, parameters []
 	if inputs != p.shape.Inputs {
 		return fmt.Errorf("the model takes %d inputs, not %d", p.shape.Inputs, inputs)
 	}
-	batch, targets := net.NewArray(inputs, predictRows), p.shape.Targets
-	for first := 0; first < rows; first += predictRows {
-		n := min(predictRows, rows-first)
+	size := predictRows
+	if rows <= fewRows {
+		size = fewRows
+	}
+	batch, targets := net.NewArray(inputs, size), p.shape.Targets
+	for first := 0; first < rows; first += size {
+		n := min(size, rows-first)
 		for j := range n {
 			for i, v := range x.RawRowView(first + j) {
-				batch.Values[i*predictRows+j] = float32(v)
+				batch.Values[i*size+j] = float32(v)
 			}
 		}
 		parameters, err := p.evaluate(batch)
 		if err != nil {
 			return err
 		}
-		own := make([]float64, len(parameters)/(targets*predictRows))
+		own := make([]float64, len(parameters)/(targets*size))
 		for place := range n * targets {
 			j, target := place/targets, place%targets
 			for k := range own {
-				if own[k] = float64(parameters[(k*targets+target)*predictRows+j]); math.IsNaN(own[k]) || math.IsInf(own[k], 0) {
+				if own[k] = float64(parameters[(k*targets+target)*size+j]); math.IsNaN(own[k]) || math.IsInf(own[k], 0) {
 					return &OutOfRangeError{Row: first + j}
 				}
 			}

@@ -26,6 +26,7 @@ type checkpoint struct {
 	Last, Mean, Square net.Weights
 	Updates            map[string]int
 	Noise              []byte
+	Average            net.Weights
 }
 
 // resume loads the job's checkpoint into its State. Without one, it returns the start of a run.
@@ -62,6 +63,9 @@ func (r *run) save() error {
 	if err != nil {
 		return err
 	}
-	c := checkpoint{report, tensors.ToScalar[int32](r.state.stale), s.Weights, s.mean, s.square, s.updates, noise}
+	c := checkpoint{report, tensors.ToScalar[int32](r.state.stale), s.Weights, s.mean, s.square, s.updates, noise, net.Weights{}}
+	for i, average := range r.state.average {
+		c.Average[r.trained[i].Name] = net.ArrayOf(average)
+	}
 	return atomicfile.Write(r.job.Checkpoint, func(w io.Writer) error { return gob.NewEncoder(w).Encode(c) })
 }

@@ -21,18 +21,32 @@ import (
 // carried passes from one call to the next.
 type carried[T any] struct {
 	weights, mean, square, best []T // One for each trained weight.
+	average                     []T // The same if the problem averages, and otherwise none.
 	bestScore                   T
 	stale                       T // Checks since the best.
 }
 
-func newCarried[T any](weights int) *carried[T] {
-	return &carried[T]{
+func newCarried[T any](p *Program) *carried[T] {
+	weights := len(p.trained)
+	c := &carried[T]{
 		weights: make([]T, weights), mean: make([]T, weights), square: make([]T, weights), best: make([]T, weights),
 	}
+	if p.problem.Averaging > 0 {
+		c.average = make([]T, weights)
+	}
+	return c
+}
+
+// judged are the weights that checks see.
+func (c *carried[T]) judged() []T {
+	if c.average != nil {
+		return c.average
+	}
+	return c.weights
 }
 
 func (c *carried[T]) fields() []*T {
-	return append(op.Addresses(c.weights, c.mean, c.square, c.best), &c.bestScore, &c.stale)
+	return append(op.Addresses(c.weights, c.mean, c.square, c.best, c.average), &c.bestScore, &c.stale)
 }
 
 // given stays the same throughout a job.
@@ -84,7 +98,7 @@ func collect[T any](fields []*T) []T {
 
 // chunkGraph builds one call.
 func (p *Program) chunkGraph(inputs []*Node) []*Node {
-	state := newCarried[*Node](len(p.trained))
+	state := newCarried[*Node](p)
 	job := &given[*Node]{fixed: make([]*Node, len(p.fixed))}
 	var steps chunk[*Node]
 	assign(slices.Concat(state.fields(), job.fields(), steps.fields()), inputs)
@@ -100,7 +114,7 @@ func (p *Program) chunkGraph(inputs []*Node) []*Node {
 		// into the loss, which then runs as scalar code.
 		batch := func() *Node { return Transpose(Gather(job.train, InsertAxes(op.Pick(steps.rows, t), -1)), 0, 1) }
 		rows := batch()
-		op.Loop(append(op.Addresses(state.weights, state.mean, state.square, job.fixed), &t, &rows), func() *Node {
+		op.Loop(append(op.Addresses(state.weights, state.mean, state.square, state.average, job.fixed), &t, &rows), func() *Node {
 			return LessThan(t, end)
 		}, func() {
 			p.step(state, job, steps, t, rows)
@@ -126,7 +140,7 @@ func (p *Program) chunkGraph(inputs []*Node) []*Node {
 func (p *Program) step(state *carried[*Node], job *given[*Node], steps chunk[*Node], t, rows *Node) {
 	batch := &Batch{Rows: rows, Extras: op.Pick(steps.extras, t), Noise: op.Pick(steps.noise, t)}
 	running := map[string]*Node{}
-	losses := p.problem.Loss(p.scope(state, job).Training(running), batch)
+	losses := p.problem.Loss(p.scope(state.weights, job).Training(running), batch)
 	gradients := autodiff.Gradient(weightedSum(losses, op.Pick(steps.weights, t)), state.weights...)
 	p.problem.clip(gradients)
 	adam := op.Pick(steps.adam, t)
@@ -138,29 +152,32 @@ func (p *Program) step(state *carried[*Node], job *given[*Node], steps chunk[*No
 		state.weights[i], state.mean[i], state.square[i] = p.problem.adamUpdate(
 			state.weights[i], state.mean[i], state.square[i], gradient, op.At(adam, p.groupOf[i]))
 	}
+	for i, average := range state.average {
+		state.average[i] = Add(average, MulScalar(Sub(state.weights[i], average), p.problem.Averaging))
+	}
 }
 
 // score is the mean over the held-out rows if isCheck, and otherwise costs nothing.
 func (p *Program) score(state *carried[*Node], job *given[*Node], isCheck *Node) *Node {
 	total, block := ZerosLike(state.bestScore), ZerosLike(state.stale)
 	blocks := MulScalar(ConvertDType(isCheck, block.DType()), job.heldOut.Shape().Dim(0))
-	op.Loop(append(op.Addresses(state.weights, job.fixed), &total, &block, &blocks), func() *Node {
+	op.Loop(append(op.Addresses(state.judged(), job.fixed), &total, &block, &blocks), func() *Node {
 		return LessThan(block, blocks)
 	}, func() {
-		scores := p.problem.Score(p.scope(state, job), op.Pick(job.heldOut, block))
+		scores := p.problem.Score(p.scope(state.judged(), job), op.Pick(job.heldOut, block))
 		total, block = Add(total, weightedSum(scores, op.Pick(job.heldOutWeights, block))), OnePlus(block)
 	})
 	return total
 }
 
-func (p *Program) scope(state *carried[*Node], job *given[*Node]) net.Scope {
-	return net.Bind(slices.Concat(p.trained, p.fixed), slices.Concat(state.weights, job.fixed))
+func (p *Program) scope(weights []*Node, job *given[*Node]) net.Scope {
+	return net.Bind(slices.Concat(p.trained, p.fixed), slices.Concat(weights, job.fixed))
 }
 
 // keepBest records a check, if isCheck. A NaN score never improves.
 func keepBest(state *carried[*Node], score, minDelta, isCheck *Node) {
 	improved := LogicalAnd(isCheck, GreaterThan(score, Add(state.bestScore, minDelta)))
-	for i, w := range state.weights {
+	for i, w := range state.judged() {
 		state.best[i] = Where(improved, w, state.best[i])
 	}
 	state.bestScore = Where(improved, score, state.bestScore)

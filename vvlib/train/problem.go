@@ -31,6 +31,9 @@ type Problem struct {
 	Epsilon float64
 	// Decay shrinks every weight by this share of the learning rate, as AdamW does.
 	Decay float64
+	// Averaging, if not 0, is the share that each step takes in a running average of
+	// the weights. Checks then score and keep the average, which has none of the steps' jitter.
+	Averaging float64
 	// ClipValue limits each element of the gradient, and ClipNorm its length. 0 is no limit.
 	ClipValue, ClipNorm float64
 }

@@ -81,18 +81,23 @@ func (p *Program) start(job Job) (*run, error) {
 		}
 	}
 
-	r := &run{Program: p, job: job, state: newCarried[*tensors.Tensor](len(p.trained)), feed: newFeed(p, job)}
+	r := &run{Program: p, job: job, state: newCarried[*tensors.Tensor](p), feed: newFeed(p, job)}
 	r.report, r.saved = from.Report, time.Now()
 	r.feed.skip(r.report.Steps)
 	for i, spec := range p.trained {
 		if _, ok := s.mean[spec.Name]; !ok {
 			s.mean[spec.Name], s.square[spec.Name] = net.NewArray(spec.Dims...), net.NewArray(spec.Dims...)
 		}
-		best, ok := r.report.Weights[spec.Name]
-		if !ok {
-			best = weights[spec.Name]
+		resumed := func(saved net.Weights) *tensors.Tensor {
+			if array, ok := saved[spec.Name]; ok {
+				return array.Tensor()
+			}
+			return weights[spec.Name].Tensor()
 		}
-		r.state.weights[i], r.state.best[i] = weights[spec.Name].Tensor(), best.Tensor()
+		r.state.weights[i], r.state.best[i] = weights[spec.Name].Tensor(), resumed(r.report.Weights)
+		if r.state.average != nil {
+			r.state.average[i] = resumed(from.Average)
+		}
 		r.state.mean[i], r.state.square[i] = s.mean[spec.Name].Tensor(), s.square[spec.Name].Tensor()
 	}
 	r.state.bestScore, r.state.stale = tensors.FromScalar(float32(r.report.Best.Score)), tensors.FromScalar(from.Stale)

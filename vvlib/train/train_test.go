@@ -198,3 +198,11 @@ func TestBatchNormKeepsRunningMoments(t *testing.T) {
 	vvtest.Near(t, "mean", weight(w, "norm0/mean"), (1-kept)*3*slope, 1e-4)
 	vvtest.Near(t, "variance", weight(w, "norm0/variance"), kept+(1-kept)*4*slope*slope, 1e-4)
 }
+
+// Under a steady gradient the weight climbs by its rate, and an average with share s trails it by (1−s)/s steps.
+func TestChecksKeepTheAverageOfTheWeights(t *testing.T) {
+	problem, job := meanProblem, towardTen(200, 1e-4)
+	problem.Averaging = 0.1
+	report := vvtest.Must(program(t, problem).Run(t.Context(), job))(t)
+	vvtest.Near(t, "lag", weight(job.State.Weights, "w")-weight(report.Weights, "w"), 9e-4, 1e-5)
+}

@@ -10,31 +10,37 @@ import (
 // Affine maps x [in, rows] to [out, rows] by w [out, in+1], whose last column
 // holds the biases.
 func Affine(w, x *Node) *Node {
-	in, out := x.Shape().Dim(0), w.Shape().Dim(0)
-	linear := Slice(w, AxisRange(), AxisRange(0, in))
-	var value *Node
-	var dWeights func(v *Node) *Node
-	dInputs := func(v *Node) *Node { return MatProduct(Slice(Transpose(w, 0, 1), AxisRange(0, in)), v) }
-	// Cutting the biases from large weights would copy them, three times a step.
-	large := in*out >= 1<<14
-	if large {
-		dInputs = func(v *Node) *Node { return Slice(Einsum("oi,or->ir", w, v), AxisRange(0, in)) }
+	if padsInput(w) {
+		return MatProduct(w, withOnes(x))
 	}
-	// The biases cost a pass over one side of the layer; take the smaller side.
-	if in < out || large {
-		padded := Concatenate([]*Node{x, OnesLike(Slice(x, AxisElem(0)))}, 0)
-		value = MatProduct(w, padded)
-		dWeights = func(v *Node) *Node { return OuterSum(v, padded) }
-	} else {
-		value = Add(MatProduct(linear, x), Slice(w, AxisRange(), AxisElem(in)))
-		dWeights = func(v *Node) *Node {
-			return Concatenate([]*Node{OuterSum(v, x), ReduceAndKeep(v, ReduceSum, 1)}, 1)
+	in := x.Shape().Dim(0)
+	return Add(MatProduct(Slice(w, AxisRange(), AxisRange(0, in)), x), Slice(w, AxisRange(), AxisElem(in)))
+}
+
+// TrainedAffine is Affine with a cheaper gradient, which cannot be differentiated again.
+func TrainedAffine(w, x *Node) *Node {
+	inputs := AxisRange(0, x.Shape().Dim(0))
+	return WithGradient(Affine(w, x), []*Node{w, x}, func(v *Node) []*Node {
+		var dWeights *Node
+		if padsInput(w) {
+			dWeights = OuterSum(v, withOnes(x))
+		} else {
+			dWeights = Concatenate([]*Node{OuterSum(v, x), ReduceAndKeep(v, ReduceSum, 1)}, 1)
 		}
-	}
-	return WithGradient(value, []*Node{w, x}, func(v *Node) []*Node {
-		return []*Node{dWeights(v), dInputs(v)}
+		if isLarge(w) {
+			return []*Node{dWeights, Slice(Einsum("oi,or->ir", w, v), inputs)}
+		}
+		return []*Node{dWeights, MatProduct(Slice(Transpose(w, 0, 1), inputs), v)}
 	})
 }
+
+// padsInput says how the biases come in. They cost a pass over one side of the
+// layer, so take the smaller side; but cutting them from large weights would copy those.
+func padsInput(w *Node) bool { return w.Shape().Dim(1) <= w.Shape().Dim(0) || isLarge(w) }
+
+func isLarge(w *Node) bool { return w.Shape().Size() >= 1<<13 }
+
+func withOnes(x *Node) *Node { return Concatenate([]*Node{x, OnesLike(Slice(x, AxisElem(0)))}, 0) }
 
 // MatProduct is a [m, k] times b [k, n], for use inside closed-form gradients.
 func MatProduct(a, b *Node) *Node {
