@@ -1,8 +1,6 @@
 """Run notebooks from scratch and export them as a site that needs no network."""
 
 import argparse
-import base64
-import struct
 import sys
 import tempfile
 import time
@@ -20,8 +18,6 @@ from nbformat import NotebookNode
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
-
-PIXELS_PER_CSS_PIXEL = 1.5  # vvlib/figure draws at 144 dots to the inch.
 
 
 @dataclass
@@ -50,11 +46,6 @@ def markdown(source: str) -> str:
 
 def go_code(source: str) -> str:
     return highlight(source, get_lexer_by_name("go"), HtmlFormatter())
-
-
-def image_width(png: str) -> int:
-    (pixels,) = struct.unpack(">I", base64.b64decode(png)[16:20])
-    return int(pixels / PIXELS_PER_CSS_PIXEL)
 
 
 def write_atomically(path: Path, text: str) -> None:
@@ -92,7 +83,7 @@ def main() -> None:
     args = parser.parse_args()
 
     environment = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)
-    environment.filters.update(markdown=markdown, go_code=go_code, image_width=image_width)
+    environment.filters.update(markdown=markdown, go_code=go_code)
     environment.globals["code_style"] = HtmlFormatter().get_style_defs(".highlight")
     template = environment.get_template("page.html.j2")
 

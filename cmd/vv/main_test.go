@@ -6,8 +6,12 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/vv/vv/vvlib/dataset"
+	"github.com/vv/vv/vvlib/images"
 )
 
 // asCommand makes the test binary behave as vv, for tests that send signals.
@@ -136,5 +140,58 @@ func TestInformation(t *testing.T) {
 		if got := succeed(t, "", line); !strings.Contains(got, want) {
 			t.Errorf("vv %s wrote %q", line, got)
 		}
+	}
+}
+
+func TestTheDefaultModelComparesAndSuggests(t *testing.T) {
+	inFolderWithModel(t)
+	if o := vv(t, "", "fit data.csv --target =<y> -o best.vv --steps 50 --time x"); !strings.Contains(o.stderr, `["x"]: numbers`) {
+		t.Errorf("fit: %+v", o)
+	}
+	if o := vv(t, "x,note\n,blank\n", "predict best.vv -"); !strings.Contains(o.stdout, "_model_std") || !strings.Contains(o.stderr, `row 2, column "x": a missing cell`) {
+		t.Errorf("predict: %+v", o)
+	}
+	if got := succeed(t, "x\n30\n500\n31\n", "suggest best.vv - -n 1"); got != "rank,row\n1,3\n" {
+		t.Errorf("suggest wrote %q", got)
+	}
+	if got := succeed(t, "", "compare data.csv --target =<y> --methods ensemble,Normal --folds 2 --steps 30"); !strings.Contains(got, "Wins (ties)") || !strings.Contains(got, "| ensemble | normal |") {
+		t.Errorf("compare wrote %s", got)
+	}
+}
+
+func TestAutoencoders(t *testing.T) {
+	t.Chdir(t.TempDir())
+	shapes := dataset.Shapes(30, 1)
+	for name, set := range map[string]images.Set{"shapes.npy": shapes, "mean.npy": shapes.First(1)} {
+		var file strings.Builder
+		if err := set.WriteNPY(&file); err != nil {
+			t.Fatal(err)
+		}
+		write(t, name, file.String())
+	}
+	succeed(t, "", "vae fit shapes.npy -o model.vv --budget quick --steps 10")
+	for line, n := range map[string]int{"reconstruct model.vv shapes.npy": 30, "fill model.vv mean.npy --mask mean.npy": 1, "sample model.vv -n 3": 3} {
+		succeed(t, "", "vae "+line+" -o out")
+		if got := must(os.Stat("out/std.npy")).Size(); got != int64(128+4*256*n) {
+			t.Errorf("vae %s wrote %d bytes", line, got)
+		}
+	}
+	if got := succeed(t, "", "vae score model.vv shapes.npy"); !strings.HasPrefix(got, "image,ll\n1,") || strings.Count(got, "\n") != 31 {
+		t.Errorf("score wrote %q", got)
+	}
+	if got := succeed(t, "", "vae check model.vv shapes.npy --json"); !strings.Contains(got, `"rows":30`) {
+		t.Errorf("check wrote %q", got)
+	}
+	for line, want := range map[string]string{
+		"vae reconstruct model.vv mean.npy -o .": "would overwrite", "vae fit model.vv -o other.vv": "model.vv: this is not an IDX", "predict model.vv -": `a "vae" model`,
+	} {
+		if o := vv(t, "", line); o.status != 1 || !strings.Contains(o.stderr, want) {
+			t.Errorf("vv %s: %+v", line, o)
+		}
+	}
+
+	succeed(t, "", "reproduce vae --budget quick --datasets shapes --methods fixed-0.001 --trials 1 --out runs")
+	if page := succeed(t, "", "report runs --format html"); strings.Count(page, "data:image/png") != 2 || len(must(filepath.Glob("*/*.checkpoint"))) > 0 {
+		t.Errorf("the report is %.2000s", page)
 	}
 }

@@ -15,8 +15,8 @@ func reproduceCommand() *cobra.Command {
 	var request study.Request
 	var out, shard string
 	cmd := &cobra.Command{
-		Use:   "reproduce toy|uci|vae --out DIR",
-		Short: "Run one of the paper's studies; run it again to resume",
+		Use:   "reproduce toy|uci|vae|vgp --out DIR",
+		Short: "Run one of the papers' studies; run it again to resume",
 		Args:  arguments("a study"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			s, err := study.Named(args[0])

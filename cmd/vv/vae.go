@@ -53,6 +53,7 @@ func vaeFitCommand() *cobra.Command {
 	flags.StringVarP(&options.Out, "out", "o", "", "file for the model")
 	flags.StringVar(&options.Method, "method", vae.DefaultMethod, "one of "+strings.Join(vae.MethodNames(), ", "))
 	flags.StringVar((*string)(&options.Budget), "budget", string(train.Laptop), "quick, laptop or paper")
+	flags.StringVar(&options.Posterior, "posterior", "", "for a V3AE, one of "+strings.Join(vae.Posteriors(), ", ")+" (default a Normal)")
 	flags.Uint64Var(&options.Seed, "seed", 0, "random seed")
 	flags.IntVar(&options.Steps, "steps", 0, "most training steps (default the budget's)")
 	flags.Float64Var(&options.Rate, "rate", 0, "learning rate (default the budget's)")

@@ -35,6 +35,14 @@ func Metrics() []Metric {
 	)
 }
 
+// Metrics lists those that the scores have. Images have no CDF, and so only the paper's.
+func (s Scores) Metrics() []Metric {
+	if s.PIT == [Bins]int{} {
+		return PaperMetrics()
+	}
+	return Metrics()
+}
+
 // MarshalJSON writes one object, with null for a score that is not finite.
 func (s Scores) MarshalJSON() ([]byte, error) {
 	out := fmt.Appendf(nil, `{"rows":%d`, s.Rows)
@@ -52,11 +60,7 @@ func (s Scores) MarshalJSON() ([]byte, error) {
 func (s Scores) String() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%-14s %d", "Rows", s.Rows)
-	metrics := Metrics()
-	if s.PIT == [Bins]int{} { // Images have no CDF.
-		metrics = PaperMetrics()
-	}
-	for _, m := range metrics {
+	for _, m := range s.Metrics() {
 		fmt.Fprintf(&b, "\n%-14s %.4g", m.Label, *m.Of(&s))
 	}
 	return b.String()

@@ -10,16 +10,16 @@ import (
 	"github.com/vv/vv/vvlib/internal/random"
 )
 
-// Images is a set of images in its usual two parts.
+// Images is a set of images in its usual parts. Only binarized MNIST has Validation.
 type Images struct {
-	Train, Test images.Set
-	Checksum    string // Of the files' own checksums; empty for generated images.
+	Train, Validation, Test images.Set
+	Checksum                string // Of the files' own checksums; empty for generated images.
 }
 
 // ShapesName names the images that Shapes generates, which need no download.
 const ShapesName = "shapes"
 
-// Images loads "mnist", "fashion-mnist" or ShapesName, with their labels.
+// Images loads "mnist", "fashion-mnist" or ShapesName, with their labels, or "binarized-mnist".
 func (s Store) Images(ctx context.Context, name string) (Images, error) {
 	if name == ShapesName {
 		return Images{Train: Shapes(6000, 1), Test: Shapes(1000, 2)}, nil
@@ -30,17 +30,23 @@ func (s Store) Images(ctx context.Context, name string) (Images, error) {
 	}
 	var all Images
 	parts := []*images.Set{&all.Train, &all.Train, &all.Test, &all.Test}
-	if len(set.Files) != len(parts) {
-		return all, fmt.Errorf("%s is not a set of labelled images", set.Name)
+	if len(set.Files) == 3 {
+		parts = []*images.Set{&all.Train, &all.Validation, &all.Test}
 	}
-	for i, file := range set.Files { // Images, then their labels.
+	if set.IsTable() {
+		return all, fmt.Errorf("%s is a table, not a set of images", set.Name)
+	}
+	for i, file := range set.Files {
 		content, err := s.content(ctx, set, file)
 		if err != nil {
 			return all, err
 		}
-		if i%2 == 0 {
+		switch {
+		case len(parts) == 3:
+			*parts[i] = readBits(content)
+		case i%2 == 0:
 			*parts[i], err = images.Read(bytes.NewReader(content), file.Path)
-		} else {
+		default: // Labels follow their images.
 			parts[i].Labels, err = images.ReadLabels(bytes.NewReader(content), file.Path)
 		}
 		if err != nil {
@@ -49,6 +55,18 @@ func (s Store) Images(ctx context.Context, name string) (Images, error) {
 		all.Checksum = checksumOf([]byte(all.Checksum + file.SHA256))
 	}
 	return all, nil
+}
+
+// readBits reads 28×28 images from text of 0s and 1s, whose checksum has vouched for it.
+func readBits(text []byte) images.Set {
+	s := images.New(images.Size{Height: 28, Width: 28, Channels: 1}, len(text)/2/784+1)
+	s.Pixels = s.Pixels[:0]
+	for _, c := range text {
+		if c == '0' || c == '1' {
+			s.Pixels = append(s.Pixels, float32(c-'0'))
+		}
+	}
+	return s
 }
 
 // Shapes draws 16×16 grey images of ten classes: five outlines, solid or hollow,

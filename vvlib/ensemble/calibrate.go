@@ -44,13 +44,66 @@ func (s Settings) calibrate(folds [][]outcome) Calibration {
 		}
 		return sum
 	}))
+	c = c.widened(s.towardCoverage(folds, c))
 	// The same rows chose each member's weights, which flatters it by about a nat in all.
 	floats.Scale(math.Exp(1/float64(len(folds[0]))), c.Stretches)
-	// All the members scatter more about their mean than the few of one fold do.
-	if few := float64(s.Members / len(folds)); few > 1 {
-		c.Disagreement *= math.Sqrt((1 - 1/few) / (1 - 1/float64(s.Members)))
+	return s.forAllMembers(folds, c)
+}
+
+func (c Calibration) widened(factor float64) Calibration {
+	return Calibration{floats.ScaleTo(make([]float64, len(c.Stretches)), factor, c.Stretches), factor * c.Disagreement}
+}
+
+// weightedMean is that of f over the outcomes, each with the members that held it out.
+func (s Settings) weightedMean(folds [][]outcome, f func(o outcome, members []int) float64) float64 {
+	sum, total := 0.0, 0.0
+	for fold, rows := range folds {
+		members := s.membersOf(fold, len(folds))
+		for _, o := range rows {
+			sum, total = sum+o.weight*f(o, members), total+o.weight
+		}
 	}
-	return c
+	return sum / total
+}
+
+// towardCoverage is a widening that moves the coverage of 90% intervals toward 90%,
+// as the best likelihood need not. Coverage is the noisier guide, so it has half a
+// say at 300 rows, and more with more.
+func (s Settings) towardCoverage(folds [][]outcome, c Calibration) float64 {
+	low, high := -0.7, 0.7
+	for range 9 {
+		middle := (low + high) / 2
+		wider := c.widened(math.Exp(middle))
+		coverage := s.weightedMean(folds, func(o outcome, members []int) float64 {
+			if p := s.combine(o.parameters, members, wider).CDF(o.y); 0.05 < p && p < 0.95 {
+				return 1
+			}
+			return 0
+		})
+		if coverage < 0.9 {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	rows := float64(len(folds) * len(folds[0]))
+	return math.Exp((low + high) / 2 * rows / (rows + 300))
+}
+
+// forAllMembers carries a calibration from the few members of a fold to all of them.
+// With a variance of v between members, n of them scatter by v(1 − 1/n), and their mean errs by v/n.
+func (s Settings) forAllMembers(folds [][]outcome, c Calibration) Calibration {
+	few, all := float64(s.Members/len(folds)), float64(s.Members)
+	if few < 2 {
+		return c
+	}
+	raw := Calibration{c.Stretches, 1}
+	share := s.weightedMean(folds, func(o outcome, members []int) float64 { // v, of the predicted variance.
+		scatter := s.combine(o.parameters, members, raw).ModelVariance - o.parameters[0]
+		return min(1, scatter/(1-1/few)/s.combine(o.parameters, members, c).Variance())
+	})
+	c.Disagreement *= math.Sqrt((1 - 1/few) / (1 - 1/all))
+	return c.widened(math.Sqrt(1 - share*(1/few-1/all)))
 }
 
 // leastDisagreement keeps members' doubts alive for rows unlike any held-out one.

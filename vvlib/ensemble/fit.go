@@ -174,13 +174,9 @@ func (r *Result) calibrateOn(d design, run Run) error {
 		}
 	}
 	for _, folds := range outcomes {
-		c, sum, total := d.calibrate(folds), 0.0, 0.0
-		for fold, rows := range folds {
-			for _, o := range rows {
-				sum, total = sum+o.weight*d.combine(o.parameters, d.membersOf(fold, d.Folds), c).LogProb(o.y), total+o.weight
-			}
-		}
-		r.Calibrations, r.HeldOutLL = append(r.Calibrations, c), r.HeldOutLL+sum/total
+		c := d.calibrate(folds)
+		r.Calibrations = append(r.Calibrations, c)
+		r.HeldOutLL += d.weightedMean(folds, func(o outcome, members []int) float64 { return d.combine(o.parameters, members, c).LogProb(o.y) })
 	}
 	return nil
 }

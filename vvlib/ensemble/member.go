@@ -59,7 +59,11 @@ func (d design) split(rows *Node) (x, y *Node) {
 }
 
 func (d design) problem() train.Problem {
-	return train.Problem{Columns: d.Inputs + d.Targets, BatchRows: d.Batch, Loss: d.loss, Score: d.score, Epsilon: 1e-8, ClipNorm: 5, Decay: d.Decay, Averaging: d.Averaging}
+	p := train.Problem{Columns: d.Inputs + d.Targets, BatchRows: d.Batch, Loss: d.loss, Score: d.score, Epsilon: 1e-8, ClipNorm: 5, Decay: d.Decay}
+	if d.Averaging > 0 { // The average must not lag by more than a twentieth of the run.
+		p.Averaging = min(1, max(d.Averaging, 20/float64(d.Steps)))
+	}
+	return p
 }
 
 func (d design) loss(s net.Scope, batch *train.Batch) *Node {

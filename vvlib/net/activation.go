@@ -14,10 +14,11 @@ type Activation string
 
 // The activations.
 const (
-	ELU       Activation = "elu"
-	ReLU      Activation = "relu"
-	Sigmoidal Activation = "sigmoid"
-	SiLU      Activation = "silu"
+	ELU        Activation = "elu"
+	ReLU       Activation = "relu"
+	Sigmoidal  Activation = "sigmoid"
+	Hyperbolic Activation = "tanh"
+	SiLU       Activation = "silu"
 )
 
 // Apply returns the activation of x.
@@ -28,6 +29,8 @@ func (a Activation) Apply(x *Node) *Node {
 		return op.WithSlope(Max(x, MinusOne(slope)), x, func() *Node { return slope })
 	case ReLU:
 		return activation.Relu(x)
+	case Hyperbolic:
+		return Tanh(x)
 	case SiLU:
 		return activation.Swish(x)
 	case Sigmoidal:

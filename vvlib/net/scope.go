@@ -30,9 +30,9 @@ func (s Spec) Size() int { return size(s.Dims) }
 // Scope hands out weights by name while a graph is built. Asking twice for one
 // name gives the same weights.
 type Scope struct {
-	prefix string
-	lookup func(Spec) *Node
-	frozen bool
+	prefix          string
+	lookup          func(Spec) *Node
+	frozen, unfused bool
 	// running receives the new values of running statistics. It is nil outside training.
 	running map[string]*Node
 }
@@ -47,6 +47,13 @@ func (s Scope) In(part string) Scope {
 // earlier phase has trained.
 func (s Scope) Frozen() Scope {
 	s.frozen = true
+	return s
+}
+
+// Unfused returns the scope for a graph that is differentiated twice. Its dense
+// layers are plain products, with no gradients of their own.
+func (s Scope) Unfused() Scope {
+	s.unfused = true
 	return s
 }
 

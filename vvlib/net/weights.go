@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/gomlx/compute"
 	"github.com/gomlx/gomlx/core/tensors"
 	"gonum.org/v1/gonum/mat"
 
@@ -49,6 +50,23 @@ func (w Weights) For(spec Spec) (Array, error) {
 		return array, fmt.Errorf("the network needs weights %q of shape %v, and the model has %v", spec.Name, spec.Dims, array.Dims)
 	}
 	return array, nil
+}
+
+// OnDevice copies the arrays of specs to a backend. GoMLX would do so at their
+// first use, which two goroutines cannot safely share.
+func (w Weights) OnDevice(backend compute.Backend, specs []Spec) ([]*tensors.Tensor, error) {
+	all := make([]*tensors.Tensor, len(specs))
+	for i, spec := range specs {
+		array, err := w.For(spec)
+		if err != nil {
+			return nil, err
+		}
+		all[i] = array.Tensor()
+		if err := all[i].MaterializeOnDevice(backend, true, 0); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
 }
 
 // Init fills an array with initial weights. inputs holds candidate rows for

@@ -29,7 +29,7 @@ func Show(f figure.Figure) {
 	gonbui.SendData(&protocol.DisplayData{Data: map[protocol.MIMEType]any{
 		protocol.MIMEImagePNG:  base64.StdEncoding.EncodeToString(Must(f.PNG())),
 		protocol.MIMETextPlain: f.Description,
-	}})
+	}, Metadata: map[string]any{"width": f.ScreenWidth()}})
 }
 
 // ShowTable displays a table.

@@ -33,7 +33,7 @@ func kept(name string) string {
 // Fit is vvlib.Fit with a progress bar. It keeps the model under a name, for Load.
 func Fit(name string, t *table.Table, options vvlib.Options) *vvlib.Model {
 	bar := newBar(name)
-	options.Progress = func(p train.Progress) { bar.show(p.Step, p.Steps, fmt.Sprint("step ", p.Step)) }
+	options.Progress = bar.steps
 	model := Must(vvlib.Fit(context.Background(), t, options))
 	check(model.SaveFile(kept(name)))
 	bar.finish(model.Training().String())
@@ -41,11 +41,13 @@ func Fit(name string, t *table.Table, options vvlib.Options) *vvlib.Model {
 }
 
 // Load returns a model that an earlier cell fitted.
-func Load(name string) *vvlib.Model {
+func Load(name string) *vvlib.Model { return Must(vvlib.LoadFile(keptModel(name))) }
+
+func keptModel(name string) string {
 	if _, err := os.Stat(kept(name)); err != nil {
 		panic(fmt.Errorf("no model is named %q yet; run the cell that fits it", name))
 	}
-	return Must(vvlib.LoadFile(kept(name)))
+	return kept(name)
 }
 
 // Reproduce runs part of a study with a progress bar. Asked again in the same
@@ -82,6 +84,8 @@ func newBar(title string) bar { return bar{gonbui.UniqueId(), html.EscapeString(
 func (b bar) show(done, total int, text string) {
 	gonbui.UpdateHTML(b.id, fmt.Sprintf(`<b>%s</b> <progress value="%d" max="%d"></progress> %s`, b.title, done, total, html.EscapeString(text)))
 }
+
+func (b bar) steps(p train.Progress) { b.show(p.Step, p.Steps, fmt.Sprint("step ", p.Step)) }
 
 func (b bar) finish(text string) {
 	gonbui.UpdateHTML(b.id, fmt.Sprintf("<b>%s</b>, live, %.0f s: %s", b.title, time.Since(b.began).Seconds(), html.EscapeString(text)))

@@ -60,12 +60,12 @@ func NewPredictorOf(backend compute.Backend, shape Shape, weights net.Weights, p
 	if err != nil {
 		return nil, fmt.Errorf("building the model: %w", err)
 	}
-	for _, spec := range specs {
-		array, err := weights.For(spec)
-		if err != nil {
-			return nil, err
-		}
-		p.weights = append(p.weights, array.Tensor())
+	onDevice, err := weights.OnDevice(backend, specs)
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range onDevice {
+		p.weights = append(p.weights, t)
 	}
 	p.exec, err = NewExec(backend, func(inputs []*Node) *Node { return parameters(net.Bind(specs, inputs[1:]), inputs[0]) })
 	if err != nil {

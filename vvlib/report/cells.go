@@ -27,6 +27,9 @@ func WriteCells(to io.Writer, c study.Collection) error {
 		"published_mean", "published_std", "agrees",
 	}}
 	for _, r := range c {
+		if r.Study.Name == "vgp" { // It has other scores, and no winners.
+			continue
+		}
 		u := newUCIReport(r)
 		for _, dataset := range u.datasets {
 			for _, method := range u.methods {

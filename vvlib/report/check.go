@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -26,19 +27,27 @@ func ForCheck(m *vvlib.Model, source string, scores check.Scores) Document {
 	}}
 }
 
-// ScoresTable has a row for each named model.
+// ScoresTable has a row for each named model, of which there must be one at least.
 func ScoresTable(names []string, scores ...check.Scores) Table {
 	t := Table{Header: []string{"Method"}}
 	for _, name := range names {
 		t.Rows = append(t.Rows, Cells(name))
 	}
-	for _, metric := range check.Metrics() {
+	for _, metric := range scores[0].Metrics() {
 		t.Header = append(t.Header, metric.Label)
 		for i := range scores {
-			t.Rows[i] = append(t.Rows[i], Cell{Text: fmt.Sprintf("%.3g", *metric.Of(&scores[i]))})
+			t.Rows[i] = append(t.Rows[i], Cell{Text: threeDigits(*metric.Of(&scores[i]))})
 		}
 	}
 	return t
+}
+
+// threeDigits keeps whole numbers up to a million whole.
+func threeDigits(value float64) string {
+	if size := math.Abs(value); 999 < size && size < 1e6 {
+		return fmt.Sprintf("%.0f", value)
+	}
+	return fmt.Sprintf("%.3g", value)
 }
 
 func calibration(scores check.Scores) *figure.Figure {

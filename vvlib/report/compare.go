@@ -21,13 +21,12 @@ func ForComparison(source string, folds []vvlib.Fold) Document {
 	}
 	g, t := summarize(trials, names), Table{Header: []string{"Score"}}
 	t.Header = append(t.Header, g.methods...)
-	short := func(value float64) string { return fmt.Sprintf("%.3g", value) }
 	records := make([]record, len(g.methods))
 	for _, metric := range append(check.Metrics(), check.Metric{Name: "seconds", Label: "Seconds to fit"}) {
 		row := Cells(metric.Label)
 		for i, method := range g.methods {
 			s := g.cells[cellKey{"", method, metric.Name}]
-			cell := Cell{Text: short(s.mean)}
+			cell := Cell{Text: threeDigits(s.mean)}
 			if !math.IsNaN(s.std) {
 				cell.Text += "±" + fmt.Sprintf("%.2g", s.std)
 			}

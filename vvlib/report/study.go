@@ -25,6 +25,8 @@ func ForResults(r *study.Results) Document {
 		d.Blocks = append(d.Blocks, newUCIReport(r).blocks()...)
 	case "vae":
 		d.Blocks = append(d.Blocks, vaeBlocks(r)...)
+	case "vgp":
+		d.Blocks = append(d.Blocks, vgpBlocks(r)...)
 	}
 	for i := range d.Blocks {
 		d.Blocks[i].Heading += fmt.Sprintf(" (%s protocol, %s budget)", r.Protocol, r.Budget)

@@ -82,7 +82,7 @@ type Runner interface {
 }
 
 // Studies lists the studies.
-func Studies() []Study { return []Study{toyStudy(), uciStudy(), vaeStudy()} }
+func Studies() []Study { return []Study{toyStudy(), uciStudy(), vaeStudy(), vgpStudy()} }
 
 // Named finds a study.
 func Named(name string) (Study, error) {

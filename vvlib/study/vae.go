@@ -81,7 +81,7 @@ func (v vaeRunner) Run(ctx context.Context, trial int) (map[string]string, error
 	prediction, err := model.Reconstruct(ctx, shown)
 	if err == nil {
 		v.key.Trial = trial
-		err = writeStrip(v.setting.Out, v.key, Strip{shown, prediction})
+		err = writeSheet(filepath.Join(v.setting.Out, sheetFile("vae", v.key)), shown, prediction.Mean, prediction.Std, prediction.Sample)
 	}
 	if err != nil {
 		return nil, err

@@ -44,6 +44,11 @@ type Data struct {
 	Weights []float32 // One for each row; nil weighs them equally.
 }
 
+// DataOf takes rows of that many columns, one after another. It keeps the slice.
+func DataOf(values []float32, columns int) Data {
+	return Data{Values: net.Array{Dims: []int{len(values) / columns, columns}, Values: values}}
+}
+
 // Len is the number of rows.
 func (d Data) Len() int {
 	if d.Values.Dims == nil {

@@ -6,7 +6,6 @@ import (
 	"github.com/gomlx/compute"
 	. "github.com/gomlx/gomlx/core/graph"
 
-	"github.com/vv/vv/vvlib/internal/op"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/train"
 )
@@ -28,40 +27,24 @@ type autoencoder struct {
 	decoder decoder
 }
 
-// code is q(z|x), a Normal of shape [latent, images].
-type code struct{ mean, std *Node }
-
-func (d design) encode(s net.Scope, x *Node) code {
-	mean, raw := op.Halves(d.mlp(d.Hidden).Apply(s.In("encoder"), x, 2*d.Latent))
-	return code{mean, net.Positive(raw)}
+func (a autoencoder) reconstruct(s net.Scope, x *Node, n int, from net.Noise) pixels {
+	z, _ := a.codes(s, x, n, from, a.decoder)
+	return a.decoder.decode(s, z)
 }
 
-// draw gives n codes for each image.
-func (c code) draw(n int, from noise) *Node {
-	return Add(op.Tile(c.mean, n), Mul(op.Tile(c.std, n), from.Normal(c.mean.Shape().Dim(0), n*c.mean.Shape().Dim(1))))
+func (a autoencoder) generate(s net.Scope, z *Node, _ net.Noise) pixels {
+	return a.decoder.decode(s, z)
 }
-
-// kl is ½ Σ (m² + σ² − 1) − log σ.
-func (c code) kl() *Node {
-	return ReduceSum(Sub(MulScalar(MinusOne(Add(Square(c.mean), Square(c.std))), 0.5), Log(c.std)), 0)
-}
-
-func (a autoencoder) reconstruct(s net.Scope, x *Node, n int, from noise) pixels {
-	return a.decoder.decode(s, a.encode(s, x).draw(n, from))
-}
-
-func (a autoencoder) generate(s net.Scope, z *Node, _ noise) pixels { return a.decoder.decode(s, z) }
 
 func (a autoencoder) loss(s net.Scope, batch *train.Batch) *Node {
-	q := a.encode(s, batch.Rows)
-	z := q.draw(a.Codes, batch)
+	z, bound := a.codes(s, batch.Rows, a.Codes, batch, a.decoder)
 	var objective *Node
 	if r, ok := a.decoder.(regularised); ok {
 		objective = r.objective(s, z, batch)
 	} else {
 		objective = a.decoder.decode(s, z).logLikelihood(batch.Rows)
 	}
-	return Sub(q.kl(), meanOverDraws(objective, a.Batch))
+	return Neg(bound(objective))
 }
 
 func (a autoencoder) phases() []phase {

@@ -22,13 +22,15 @@ func (d detlefsen) encode(s net.Scope, x *Node) code {
 	return code{q.mean, Sqrt(AddScalar(q.std, 0.01))}
 }
 
-func (d detlefsen) reconstruct(s net.Scope, x *Node, n int, from noise) pixels {
+func (d detlefsen) reconstruct(s net.Scope, x *Node, n int, from net.Noise) pixels {
 	return d.decode(s, d.encode(s.Frozen(), x).draw(1, from), n, from)
 }
 
-func (d detlefsen) generate(s net.Scope, z *Node, from noise) pixels { return d.decode(s, z, 1, from) }
+func (d detlefsen) generate(s net.Scope, z *Node, from net.Noise) pixels {
+	return d.decode(s, z, 1, from)
+}
 
-func (d detlefsen) decode(s net.Scope, z *Node, draws int, from noise) pixels {
+func (d detlefsen) decode(s net.Scope, z *Node, draws int, from net.Noise) pixels {
 	const tiny = 1e-6
 	precision := dist.Gamma{Shape: op.Tile(d.positive(s, "shape", z, tiny), draws), Rate: op.Tile(d.positive(s, "rate", z, tiny), draws)}
 	dims := []int{1, d.values, draws * z.Shape().Dim(1)}

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/vv/vv/vvlib/images"
+	"github.com/vv/vv/vvlib/internal/batched"
 	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/internal/spatial"
 	"github.com/vv/vv/vvlib/net"
@@ -67,15 +68,14 @@ func (d detlefsen) planVariance(ctx context.Context, device compute.Backend, run
 
 // meanCodes encodes the training images, [images, latent].
 func (d detlefsen) meanCodes(ctx context.Context, device compute.Backend, set images.Set, weights net.Weights) (*mat.Dense, error) {
-	encoder, err := compile(device, weights, d.values, 256, func(s net.Scope, x *Node, _ noise) []*Node {
+	encoder, err := batched.Compile(device, weights, d.values, 256, func(s net.Scope, x *Node, _ net.Noise) []*Node {
 		return []*Node{d.encode(s, x).mean}
 	})
 	if err != nil {
 		return nil, err
 	}
-	defer encoder.close()
 	codes := mat.NewDense(set.Len(), d.Latent, nil)
-	return codes, encoder.each(ctx, set.Pixels, nil, func(i int, outputs [][]float32, _ *rand.Rand) {
+	return codes, encoder.Each(ctx, set.Pixels, nil, func(i int, outputs [][]float32, _ *rand.Rand) {
 		for j, v := range outputs[0] {
 			codes.Set(i, j, float64(v))
 		}

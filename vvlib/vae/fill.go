@@ -41,11 +41,11 @@ func (m *Model) Fill(ctx context.Context, set, masks images.Set) (Prediction, er
 		return Prediction{}, err
 	}
 	p := newPrediction(set.Size, set.Len())
-	for first := 0; first < set.Len(); first += graph.block / chains {
+	for first := 0; first < set.Len(); first += blockImages {
 		f := filling{p: p, set: set, masks: masks, first: first}
-		f.start(m, starts.Mean, min(graph.block/chains, set.Len()-first))
+		f.start(m, starts.Mean, min(blockImages, set.Len()-first))
 		for sweep := range sweeps {
-			err := graph.each(ctx, f.state.Pixels, func(c int) *rand.Rand { return f.streams[c/chains] }, func(c int, summary [][]float32, rng *rand.Rand) {
+			err := graph.Each(ctx, f.state.Pixels, func(c int) *rand.Rand { return f.streams[c/chains] }, func(c int, summary [][]float32, rng *rand.Rand) {
 				if f.put(c, summary[meanOutput]); sweep == sweeps-1 {
 					f.last.set(c, summary, rng)
 				}

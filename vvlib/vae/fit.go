@@ -31,6 +31,8 @@ type Options struct {
 	Latent int
 	// Prior replaces the prior of a V3AE.
 	Prior prior.Prior
+	// Posterior, if not empty, is the one of Posteriors that a V3AE takes for its codes.
+	Posterior string
 
 	// Out, if not empty, is where the model is saved. Until then the fit keeps
 	// checkpoints beside it, from which the same call resumes.
@@ -64,6 +66,7 @@ func Fit(ctx context.Context, set images.Set, o Options) (*Model, error) {
 		return nil, err
 	}
 	s.Steps, s.Rate, s.Latent, s.Prior = cmp.Or(o.Steps, s.Steps), cmp.Or(o.Rate, s.Rate), cmp.Or(o.Latent, s.Latent), o.Prior
+	s.Posterior = o.Posterior
 
 	device, err := backend.ForLargeModel()
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 
 	. "github.com/gomlx/gomlx/core/graph"
 
+	"github.com/vv/vv/vvlib/infer"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/prior"
 )
@@ -89,9 +90,9 @@ func MethodNamed(name string) (Method, error) {
 // comes before draw k+1, in n·images columns.
 type learner interface {
 	// reconstruct gives n components of the posterior predictive of x [values, images].
-	reconstruct(s net.Scope, x *Node, n int, from noise) pixels
+	reconstruct(s net.Scope, x *Node, n int, from net.Noise) pixels
 	// generate gives the pixels of codes z [latent, images].
-	generate(s net.Scope, z *Node, from noise) pixels
+	generate(s net.Scope, z *Node, from net.Noise) pixels
 	// phases are trained in order, each from the state that the last one left.
 	phases() []phase
 }
@@ -102,6 +103,7 @@ type design struct {
 	values    int // In one image.
 	batchNorm bool
 	fanInInit bool
+	family    infer.Family // Nil for the paper's posterior.
 }
 
 func newLearner(settings Settings, values int) (learner, error) {
@@ -115,7 +117,10 @@ func newLearner(settings Settings, values int) (learner, error) {
 	if settings.Prior != nil && !strings.HasPrefix(m.Name, "v3ae") {
 		return nil, fmt.Errorf("method %s has no prior to replace", m.Name)
 	}
-	return m.new(design{Settings: settings, values: values, batchNorm: m.batchNorm, fanInInit: m.Name == "detlefsen"}), nil
+	if settings.Posterior != "" && (settings.family() == nil || !strings.HasPrefix(m.Name, "v3ae") || len(settings.Hidden) == 0) {
+		return nil, fmt.Errorf("method %s cannot have the posterior %q; a V3AE may have one of %s", m.Name, settings.Posterior, strings.Join(Posteriors(), ", "))
+	}
+	return m.new(design{Settings: settings, values: values, batchNorm: m.batchNorm, fanInInit: m.Name == "detlefsen", family: settings.family()}), nil
 }
 
 func (d design) mlp(hidden []int) net.MLP {

@@ -2,16 +2,19 @@ package vae
 
 import (
 	"fmt"
-	"runtime"
 	"sync"
 
 	"github.com/gomlx/compute"
 	. "github.com/gomlx/gomlx/core/graph"
 
 	"github.com/vv/vv/vvlib/images"
+	"github.com/vv/vv/vvlib/internal/batched"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/train"
 )
+
+// blockImages have 320 columns, enough for fast products and few enough for the cache.
+const blockImages = 16
 
 // Model is a fitted autoencoder. It is safe for concurrent use, and the garbage
 // collector releases it.
@@ -19,7 +22,7 @@ type Model struct {
 	description description
 	weights     net.Weights
 	// Each graph is compiled when it is first needed.
-	posterior, chain, prior func() (*compiled, error)
+	posterior, chain, prior func() (*batched.Graph, error)
 }
 
 // description is all of a model but its weights.
@@ -60,13 +63,13 @@ func newModel(device compute.Backend, d description, weights net.Weights) (*Mode
 	if err != nil {
 		return nil, err
 	}
-	reconstruction := func(codes int) graphFunc {
-		return func(s net.Scope, x *Node, from noise) []*Node {
+	reconstruction := func(codes int) batched.Func {
+		return func(s net.Scope, x *Node, from net.Noise) []*Node {
 			p := l.reconstruct(s, x, codes, from)
 			return append(p.summary(x.Shape().Dim(1)), InsertAxes(p.logDensity(x), 0))
 		}
 	}
-	_, specs, err := declare(device, values, 1, reconstruction(1))
+	_, specs, err := batched.Declare(device, values, 1, reconstruction(1))
 	if err != nil {
 		return nil, fmt.Errorf("building the model: %w", err)
 	}
@@ -77,22 +80,14 @@ func newModel(device compute.Backend, d description, weights net.Weights) (*Mode
 		}
 	}
 
-	kept := m.weights
-	lazily := func(width, block int, build graphFunc) func() (*compiled, error) {
-		return sync.OnceValues(func() (*compiled, error) {
-			c, err := compile(device, kept, width, block, build)
-			if err == nil { // GoMLX does not free compiled graphs by itself.
-				runtime.AddCleanup(c, func(twin compiled) { twin.close() }, *c)
-			}
-			return c, err
-		})
+	lazily := func(width, block int, build batched.Func) func() (*batched.Graph, error) {
+		return sync.OnceValues(func() (*batched.Graph, error) { return batched.Compile(device, m.weights, width, block, build) })
 	}
-	// A block of 16 images has 320 columns, enough for fast products and few enough for the cache.
-	m.posterior = lazily(values, 16, reconstruction(PredictiveCodes))
-	m.chain = lazily(values, 16*chains, func(s net.Scope, x *Node, from noise) []*Node {
+	m.posterior = lazily(values, blockImages, reconstruction(PredictiveCodes))
+	m.chain = lazily(values, blockImages*chains, func(s net.Scope, x *Node, from net.Noise) []*Node {
 		return l.reconstruct(s, x, 1, from).summary(x.Shape().Dim(1))
 	})
-	m.prior = lazily(d.Settings.Latent, 64, func(s net.Scope, z *Node, from noise) []*Node {
+	m.prior = lazily(d.Settings.Latent, 64, func(s net.Scope, z *Node, from net.Noise) []*Node {
 		return l.generate(s, z, from).summary(z.Shape().Dim(1))
 	})
 	return m, nil

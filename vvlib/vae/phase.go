@@ -27,7 +27,7 @@ func (d design) problem(loss func(net.Scope, *train.Batch) *Node) train.Problem 
 // scored adds checks of the predictive density, which take as much memory as a step.
 func (d design) scored(p train.Problem, l learner) train.Problem {
 	p.ScoreRows, p.Score = d.Batch, func(s net.Scope, x *Node) *Node {
-		return l.reconstruct(s, x, d.Codes, &givenNoise{scope: s}).logDensity(x)
+		return l.reconstruct(s, x, d.Codes, s.Noise()).logDensity(x)
 	}
 	return p
 }
@@ -53,10 +53,6 @@ func (d design) rate(t, steps int) float64 {
 }
 
 func (d design) checksAfter(t int) bool { return (t+1)%d.CheckEvery == 0 || t+1 == d.Steps }
-
-func dataOf(set images.Set) train.Data {
-	return train.Data{Values: net.Array{Dims: []int{set.Len(), set.Values()}, Values: set.Pixels}}
-}
 
 func matrixOf(set images.Set) *mat.Dense {
 	values := make([]float64, len(set.Pixels))

@@ -76,7 +76,7 @@ func (m *Model) eachPosterior(ctx context.Context, set images.Set, visit func(i 
 	if err != nil {
 		return err
 	}
-	return graph.each(ctx, set.Pixels, func(i int) *rand.Rand { return m.streamOf(set.At(i)) }, visit)
+	return graph.Each(ctx, set.Pixels, func(i int) *rand.Rand { return m.streamOf(set.At(i)) }, visit)
 }
 
 // Reconstruct gives each image's posterior predictive: the equal mixture over
@@ -134,5 +134,5 @@ func (m *Model) Sample(ctx context.Context, n int, seed uint64) (Prediction, err
 		codes[i] = float32(rng.NormFloat64())
 	}
 	p := newPrediction(m.Size(), n)
-	return p, graph.each(ctx, codes, func(i int) *rand.Rand { return random.Stream(seed, fmt.Sprint("pixels", i)) }, p.set)
+	return p, graph.Each(ctx, codes, func(i int) *rand.Rand { return random.Stream(seed, fmt.Sprint("pixels", i)) }, p.set)
 }

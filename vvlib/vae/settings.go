@@ -17,6 +17,8 @@ type Settings struct {
 	// Hidden are the encoder's layers, which every decoder mirrors.
 	Hidden []int `json:"hidden"`
 	Latent int   `json:"latent"`
+	// Posterior is one of Posteriors, or empty for the paper's Normal.
+	Posterior string `json:"posterior,omitempty"`
 
 	// PriorOptions configure the prior of a V3AE or of map, unless Prior replaces a V3AE's.
 	PriorOptions prior.Options `json:"prior"`

@@ -83,7 +83,7 @@ func (t *Trainer) Fit(ctx context.Context, run Run) (result Result, err error) {
 		return result, fmt.Errorf("the trainer needs %s images to train on and to hold out", t.size)
 	}
 	job := train.Job{
-		State: &train.State{}, Seed: run.Seed, Train: dataOf(run.Train), HeldOut: dataOf(run.HeldOut),
+		State: &train.State{}, Seed: run.Seed, Train: train.DataOf(run.Train.Pixels, t.size.Values()), HeldOut: train.DataOf(run.HeldOut.Pixels, t.size.Values()),
 		MinDelta: t.settings.MinDelta, Patience: t.settings.Patience,
 	}
 	if run.Progress != nil {

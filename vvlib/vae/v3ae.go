@@ -63,7 +63,8 @@ func (v v3ae) objective(s net.Scope, z *Node, batch *train.Batch) *Node {
 			Logits: func(n int) *Node { return v.mlp([]int{10, 10, 10}).Apply(s.In("prior").In("logits"), z, n) },
 			Posterior: func(images *Node) dist.Gamma {
 				if _, ok := components[images]; !ok {
-					components[images] = v.precision(s, v.encode(s, images).draw(groups, batch))
+					codes, _ := v.codes(s, images, groups, batch, v)
+					components[images] = v.precision(s, codes)
 				}
 				return dist.Gamma{Shape: group(components[images].Shape, k), Rate: group(components[images].Rate, k)}
 			},

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
@@ -36,8 +37,10 @@ func plain(n int, seed uint64) images.Set {
 
 func smallTrainer(t *testing.T, method string, steps int) *vae.Trainer {
 	t.Helper()
+	method, posterior, _ := strings.Cut(method, "/")
 	s := vvtest.Must(vae.Defaults(method, train.Quick, 300))(t)
 	s.Hidden, s.Latent, s.Batch, s.Steps, s.Rate = []int{16}, 2, 32, steps, 0.02
+	s.Posterior = posterior
 	trainer := vvtest.Must(vae.NewTrainer(vvtest.Backend(t), s, plain(1, 0).Size))(t)
 	t.Cleanup(trainer.Close)
 	return trainer
@@ -54,7 +57,7 @@ func saved(t *testing.T, m *vae.Model) []byte {
 
 func TestContract(t *testing.T) {
 	test := plain(200, 3)
-	for _, method := range vae.MethodNames() {
+	for _, method := range append(vae.MethodNames(), "v3ae-gamma/mixture", "v3ae-gamma/flow", "v3ae-gamma/hvi", "v3ae-vamp/vgp") {
 		t.Run(method, func(t *testing.T) {
 			trainer := smallTrainer(t, method, 400)
 			file := saved(t, vvtest.Must(trainer.Fit(t.Context(), smallRun()))(t).Model)
@@ -62,7 +65,7 @@ func TestContract(t *testing.T) {
 				t.Error("one seed gave two models")
 			}
 			model := vvtest.Must(vae.Load(bytes.NewReader(file)))(t)
-			if !bytes.Equal(file, saved(t, model)) || bytes.Contains(file, []byte("prior/")) {
+			if !bytes.Equal(file, saved(t, model)) || bytes.Contains(file, []byte(`"prior/`)) {
 				t.Error("the model changed on loading, or holds weights of its prior")
 			}
 

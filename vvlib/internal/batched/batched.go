@@ -1,4 +1,5 @@
-package vae
+// Package batched runs a trained graph that draws noise.
+package batched
 
 import (
 	"context"
@@ -9,30 +10,31 @@ import (
 	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/compute/shapes"
-	. "github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
 
 	"github.com/vv/vv/vvlib/net"
 )
 
-// graphFunc maps x [width, block] to outputs that are each [n, block].
-type graphFunc func(s net.Scope, x *Node, from noise) []*Node
+// Func maps x [width, block] to outputs that are each [n, block].
+type Func func(s net.Scope, x *graph.Node, from net.Noise) []*graph.Node
 
-// compiled runs a graph of trained weights on any number of items, a block at a
+// Graph runs a graph of trained weights on any number of items, a block at a
 // time. Each item has noise of its own, so it comes out the same in any company.
-type compiled struct {
+type Graph struct {
 	width, block int
 	noise        []net.Spec
 	weights      []*tensors.Tensor
-	exec         *Exec
+	exec         *graph.Exec
 }
 
-func declare(device compute.Backend, width, block int, build graphFunc) (noise, weights []net.Spec, err error) {
-	specs, err := net.Declare(device, func(g *Graph, s net.Scope) {
-		build(s, Parameter(g, "x", shapes.Make(dtypes.Float32, width, block)), &givenNoise{scope: s})
+// Declare lists the draws and the weights that a graph asks for.
+func Declare(device compute.Backend, width, block int, build Func) (noise, weights []net.Spec, err error) {
+	specs, err := net.Declare(device, func(g *graph.Graph, s net.Scope) {
+		build(s, graph.Parameter(g, "x", shapes.Make(dtypes.Float32, width, block)), s.Noise())
 	})
 	for _, spec := range specs {
-		if isNoise(spec.Name) {
+		if spec.IsNoise() {
 			noise = append(noise, spec)
 		} else {
 			weights = append(weights, spec)
@@ -41,29 +43,27 @@ func declare(device compute.Backend, width, block int, build graphFunc) (noise, 
 	return noise, weights, err
 }
 
-func compile(device compute.Backend, weights net.Weights, width, block int, build graphFunc) (*compiled, error) {
-	noise, specs, err := declare(device, width, block, build)
+// Compile prepares a graph for items of width values, block at a time. The
+// garbage collector releases it.
+func Compile(device compute.Backend, weights net.Weights, width, block int, build Func) (*Graph, error) {
+	noise, specs, err := Declare(device, width, block, build)
 	if err != nil {
 		return nil, err
 	}
-	c := &compiled{width: width, block: block, noise: noise}
-	for _, spec := range specs {
-		array, err := weights.For(spec)
-		if err != nil {
-			return nil, err
-		}
-		c.weights = append(c.weights, array.Tensor())
+	c := &Graph{width: width, block: block, noise: noise}
+	if c.weights, err = weights.OnDevice(device, specs); err != nil {
+		return nil, err
 	}
-	c.exec, err = NewExec(device, func(inputs []*Node) []*Node {
+	c.exec, err = graph.NewExec(device, func(inputs []*graph.Node) []*graph.Node {
 		s := net.Bind(slices.Concat(noise, specs), inputs[1:])
-		return build(s, inputs[0], &givenNoise{scope: s})
+		return build(s, inputs[0], s.Noise())
 	})
-	return c, err
-}
-
-func (c *compiled) close() {
-	c.exec.Finalize()
-	release(c.weights)
+	if err != nil {
+		return nil, err
+	}
+	runtime.AddCleanup(c, (*graph.Exec).Finalize, c.exec) // GoMLX does not free compiled graphs by itself.
+	runtime.AddCleanup(c, release, c.weights)
+	return c, nil
 }
 
 func release(all []*tensors.Tensor) {
@@ -72,9 +72,9 @@ func release(all []*tensors.Tensor) {
 	}
 }
 
-// each visits the items in order, with their outputs, which it reuses, and with
+// Each visits the items in order, with their outputs, which it reuses, and with
 // the stream that their noise came from. stream may be nil for a graph without noise.
-func (c *compiled) each(ctx context.Context, items []float32, stream func(i int) *rand.Rand, visit func(i int, outputs [][]float32, rng *rand.Rand)) error {
+func (c *Graph) Each(ctx context.Context, items []float32, stream func(i int) *rand.Rand, visit func(i int, outputs [][]float32, rng *rand.Rand)) error {
 	inputs, columns := []net.Array{net.NewArray(c.width, c.block)}, []net.Array{{}}
 	for _, spec := range c.noise {
 		inputs, columns = append(inputs, net.NewArray(spec.Dims...)), append(columns, net.NewArray(spec.Size()/c.block))
@@ -117,7 +117,7 @@ func (c *compiled) each(ctx context.Context, items []float32, stream func(i int)
 	return nil
 }
 
-func (c *compiled) call(inputs []net.Array) (outputs [][]float32, err error) {
+func (c *Graph) call(inputs []net.Array) (outputs [][]float32, err error) {
 	defer runtime.KeepAlive(c)
 	var given []*tensors.Tensor
 	var arguments []any

@@ -1,0 +1,74 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/vv/vv/vvlib/figure"
+	"github.com/vv/vv/vvlib/study"
+)
+
+// publishedVGP is the table of test −log p(x) in the slides of Tran, Ranganath and
+// Blei. The first column names our method of the same kind, if there is one.
+var publishedVGP = [][3]string{
+	{"", "EoNADE-5, 2 layers, 128 orderings", "84.68"},
+	{"", "DBN, 2 layers", "84.55"},
+	{"", "DARN, 1 layer", "84.13"},
+	{"hvi-1", "DLGM, 1 layer, HVI with 8 leapfrog steps", "85.51 (bound 88.30)"},
+	{"vae-1", "DLGM, 1 layer, VAE", "86.76"},
+	{"flow-1", "DLGM, 1 layer, flow of 80", "85.10"},
+	{"vgp-1", "DLGM, 1 layer, VGP", "84.79"},
+	{"iwae-2", "DLGM, 2 layers, IWAE with 50 draws", "82.90"},
+	{"vgp-2", "DLGM, 2 layers, VGP", "81.32"},
+	{"", "Convolutional VAE, HVI", "81.94 (bound 83.49)"},
+	{"draw", "DRAW", "80.97"},
+	{"draw-vgp", "DRAW, VGP", "79.88"},
+}
+
+// vgpBlocks are "table-DATASET" and "samples-DATASET" for each data set, and "published".
+func vgpBlocks(r *study.Results) []Block {
+	columns := []string{"bound", "estimate", "active_units", "auxiliary"}
+	g := summarize(r.Trials, columns)
+	var blocks []Block
+	for _, dataset := range g.datasets {
+		t := Table{Header: []string{"Method", "Bound", "Estimate", "Active units", "Auxiliary gain", "Importance samples", "Test images", "Steps × batch"}}
+		samples := Block{Name: "samples-" + dataset, Heading: "Samples on " + dataset, Text: "Pixel probabilities of images drawn from each model. DRAW's rows are its canvas after each glimpse."}
+		var strips []figure.Strip
+		for _, method := range r.Study.Methods {
+			i := slices.IndexFunc(r.Trials, func(t study.Trial) bool { return t.Dataset == dataset && t.Method == method })
+			if i < 0 {
+				continue
+			}
+			row, v := Cells(method), r.Trials[i].Values
+			for _, column := range columns {
+				row = append(row, Cell{Text: g.cells[cellKey{dataset, method, column}].text(func(x float64) string { return fmt.Sprintf("%.4g", x) })})
+			}
+			t.Rows = append(t.Rows, append(row, Cells(v["importance_samples"], v["test_images"], v["steps"]+" × "+v["batch"])...))
+			stages, err := r.Samples(r.Trials[i].Key)
+			if err != nil {
+				samples.Text += fmt.Sprintf(" Left out: %s (%v).", method, err)
+				continue
+			}
+			strip := figure.Strip{Title: method}
+			for _, stage := range stages {
+				strip.Rows = append(strip.Rows, figure.ImageRow{Images: stage})
+			}
+			strips = append(strips, strip)
+		}
+		if len(strips) > 0 {
+			samples.Figure = new(figure.ImageGrid(samples.Text, figure.Ink, strips...))
+		}
+		blocks = append(blocks, Block{
+			Name: "table-" + dataset, Heading: "Test −log p(x) on " + dataset, Tables: []Table{t},
+			Text: "In nats, as mean±std (trials); lower is better. Compare a bound only with a bound. An auxiliary gain of 0 means a collapse to mean-field.",
+		}, samples)
+	}
+	t := Table{Header: []string{"Published model", "−log p(x)", "Our method of that kind"}}
+	for _, row := range publishedVGP {
+		t.Rows = append(t.Rows, Cells(row[1], row[2], row[0]))
+	}
+	return append(blocks, Block{
+		Name: "published", Heading: "Published figures, for reference", Tables: []Table{t},
+		Text: "From the slides of Tran, Ranganath and Blei (2016). The rows mix binarisations, networks, bounds and estimates, and had far longer training.",
+	})
+}

@@ -1,0 +1,103 @@
+package study
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"github.com/gomlx/compute"
+
+	"github.com/vv/vv/vvlib/dataset"
+	"github.com/vv/vv/vvlib/dlgm"
+	"github.com/vv/vv/vvlib/internal/numtext"
+	"github.com/vv/vv/vvlib/internal/random"
+	"github.com/vv/vv/vvlib/vae"
+)
+
+// fixedMNIST was binarised once. The study's other sets are drawn anew at each use.
+const fixedMNIST = "binarized-mnist"
+
+func vgpStudy() Study {
+	return Study{
+		Name: "vgp", Methods: dlgm.Methods(), Trials: 1, Budget: Laptop, Load: loadVGP,
+		Datasets: []string{fixedMNIST, "mnist", dataset.ShapesName}, Optional: []string{"mnist", dataset.ShapesName},
+		Columns: []string{"bound", "estimate", "importance_samples", "test_images", "active_units", "auxiliary", "steps", "best_step", "batch"},
+	}
+}
+
+// vgpSettings are all that shapes a trial.
+type vgpSettings struct {
+	dlgm.Settings
+	Draws, TestImages int
+}
+
+func loadVGP(ctx context.Context, name string, s Setting) (Task, error) {
+	data, err := s.Store.Images(ctx, name)
+	if err != nil {
+		return Task{}, err
+	}
+	if name != fixedMNIST {
+		rng := random.Stream(0, "binarisation")
+		data.Validation, data.Train = vae.HoldOut(data.Train, 0)
+		data.Validation, data.Test = dlgm.Binarize(data.Validation, rng), dlgm.Binarize(data.Test, rng)
+	}
+	settings := vgpSettings{Draws: 5000, TestImages: data.Test.Len()}
+	switch s.Budget {
+	case Laptop:
+		settings.Draws, data.Validation = 500, data.Validation.First(2000)
+	case Quick:
+		settings.Draws, settings.TestImages, data.Validation = 250, 100, data.Validation.First(100)
+	case Paper:
+	}
+	return Task{Checksum: data.Checksum, Cell: func(method string) (Cell, error) {
+		v := vgpRunner{settings: settings, out: s.Out, data: data, key: Key{Dataset: name, Method: method}}
+		var err error
+		v.settings.Settings, err = dlgm.Defaults(method, s.Budget)
+		v.settings.Dynamic = name != fixedMNIST
+		return Cell{Settings: v.settings, Open: func(device compute.Backend) (_ Runner, err error) {
+			runner := v
+			runner.Trainer, err = dlgm.NewTrainer(device, v.settings.Settings, data.Train.Size)
+			return runner, err
+		}}, err
+	}}, nil
+}
+
+type vgpRunner struct {
+	*dlgm.Trainer
+	settings vgpSettings
+	out      string
+	data     dataset.Images
+	key      Key
+}
+
+func (v vgpRunner) Run(ctx context.Context, trial int) (map[string]string, error) {
+	v.key.Trial = trial
+	hash, err := fingerprint(Task{Checksum: v.data.Checksum}, Cell{Settings: v.settings})
+	if err != nil {
+		return nil, err
+	}
+	checkpoint := filepath.Join(v.out, fmt.Sprintf("vgp.%s.%d.checkpoint", hash, trial))
+	model, err := v.Fit(ctx, dlgm.Run{Seed: trialSeed(trial), Train: v.data.Train, HeldOut: v.data.Validation, Checkpoint: checkpoint})
+	if err != nil {
+		return nil, err
+	}
+	scores, err := model.Evaluate(ctx, v.data.Test.First(v.settings.TestImages), v.settings.Draws)
+	if err != nil {
+		return nil, err
+	}
+	stages, err := model.Sample(ctx, SampledImages)
+	if err == nil {
+		err = writeSheet(filepath.Join(v.out, sheetFile("vgp", v.key)), stages...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	os.Remove(checkpoint) // One that stays costs only space.
+	return map[string]string{
+		"bound": numtext.Format(scores.Bound), "estimate": numtext.Format(scores.Estimate), "auxiliary": numtext.Format(scores.Auxiliary),
+		"importance_samples": strconv.Itoa(v.settings.Draws), "test_images": strconv.Itoa(v.settings.TestImages), "active_units": strconv.Itoa(scores.Active),
+		"steps": strconv.Itoa(model.Steps), "best_step": strconv.Itoa(model.Best.Step), "batch": strconv.Itoa(v.settings.Batch),
+	}, nil
+}
