@@ -6,10 +6,11 @@ NOTEBOOKS ?= $(sort $(wildcard notebooks/*.ipynb))
 GOPLS := golang.org/x/tools/gopls@v0.23.0
 KERNEL := .venv/share/jupyter/kernels/vv
 
-.PHONY: notebooks save-notebooks lab test test-slurm build clean
+.PHONY: notebooks save-notebooks lab test test-slurm build dist clean
 
 # Runs every notebook from scratch and writes build/site/index.html.
 notebooks: $(KERNEL)
+	go build ./vvlib/notebook
 	.venv/bin/python kernels/build_site.py --out build/site $(SITE_FLAGS) $(NOTEBOOKS)
 
 # The same, and stores the outputs in the notebooks.
@@ -28,6 +29,10 @@ test-slurm: build
 
 build:
 	go build -o bin/vv ./cmd/vv
+
+# Archives for each platform, with checksums, in build/dist.
+dist:
+	cmd/dist.sh
 
 clean:
 	rm -rf bin build .venv

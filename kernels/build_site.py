@@ -1,11 +1,15 @@
 """Run notebooks from scratch and export them as a site that needs no network."""
 
 import argparse
+import re
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from itertools import repeat
 from pathlib import Path
+from urllib.parse import unquote
 
 import jinja2
 import mistune
@@ -19,12 +23,14 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
+CONTENTS = "00-contents.ipynb"
+
 
 @dataclass
 class Page:
+    source: Path
     file: str
     title: str
-    cells: list[NotebookNode]
 
 
 class MathMLRenderer(IPythonRenderer):
@@ -36,8 +42,20 @@ class MathMLRenderer(IPythonRenderer):
     def inline_math(self, body: str) -> str:
         return convert(body)
 
+    def heading(self, text: str, level: int, **_: object) -> str:
+        return f'<h{level} id="{anchor(text)}">{text}</h{level}>'
+
     def link(self, text: str, url: str, title: str | None = None) -> str:
-        return mistune.HTMLRenderer.link(self, text, url.replace(".ipynb", ".html"), title)
+        return mistune.HTMLRenderer.link(self, text, page_file(url), title)
+
+
+def anchor(heading: str) -> str:
+    """The same as JupyterLab's, so that one link serves both."""
+    return heading.replace(" ", "-")
+
+
+def page_file(notebook: str) -> str:
+    return notebook.replace(CONTENTS, "index.html").replace(".ipynb", ".html")
 
 
 def markdown(source: str) -> str:
@@ -54,8 +72,20 @@ def write_atomically(path: Path, text: str) -> None:
     temporary.replace(path)
 
 
-def run(path: Path, save: bool) -> Page:
-    notebook = nbformat.read(path, as_version=4)
+def markdown_of(path: Path) -> str:
+    cells = nbformat.read(path, as_version=4).cells
+    return "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+
+
+def check_links(path: Path) -> None:
+    for file, place in re.findall(r"\]\(([\w-]+\.ipynb)(?:#([^)]+))?\)", markdown_of(path)):
+        target = path.with_name(file)
+        headings = re.findall(r"^#+ (.+)", markdown_of(target), re.MULTILINE) if target.exists() else []
+        if not headings or (place and unquote(place) not in map(anchor, headings)):
+            sys.exit(f"{path}: the link to {file}#{place} leads nowhere")
+
+
+def execute(notebook: NotebookNode, path: Path) -> None:
     began = time.monotonic()
     print(f"running {path}", file=sys.stderr)
     resources = {"metadata": {"path": path.parent}}
@@ -68,11 +98,23 @@ def run(path: Path, save: bool) -> Page:
         except RuntimeError as error:
             log.seek(0)
             sys.exit(f"{log.read()}\n{path}: {error}")
-    print(f"  {time.monotonic() - began:.0f} s", file=sys.stderr)
-    if save:
-        write_atomically(path, nbformat.writes(notebook) + "\n")
-    title = notebook.cells[0].source.splitlines()[0].removeprefix("# ")
-    return Page(path.with_suffix(".html").name, title, notebook.cells)
+    print(f"{path} took {time.monotonic() - began:.0f} s", file=sys.stderr)
+
+
+def build(i: int, pages: list[Page], args: argparse.Namespace) -> None:
+    page = pages[i]
+    notebook = nbformat.read(page.source, as_version=4)
+    if not args.stored and any(cell.cell_type == "code" for cell in notebook.cells):
+        execute(notebook, page.source)
+    if args.save:
+        write_atomically(page.source, nbformat.writes(notebook) + "\n")
+    environment = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)
+    environment.filters.update(markdown=markdown, go_code=go_code)
+    text = environment.get_template("page.html.j2").render(
+        page=page, cells=notebook.cells, earlier=pages[:i][-1:], later=pages[i + 1 :][:1],
+        code_style=HtmlFormatter().get_style_defs(".highlight"),
+    )
+    write_atomically(args.out / page.file, text)
 
 
 def main() -> None:
@@ -80,19 +122,21 @@ def main() -> None:
     parser.add_argument("notebooks", nargs="+", type=Path)
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--save", action="store_true", help="also store the outputs in the notebooks")
+    parser.add_argument("--stored", action="store_true", help="run nothing, and export the stored outputs")
     args = parser.parse_args()
 
-    environment = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)
-    environment.filters.update(markdown=markdown, go_code=go_code)
-    environment.globals["code_style"] = HtmlFormatter().get_style_defs(".highlight")
-    template = environment.get_template("page.html.j2")
-
+    chosen = {path.resolve() for path in args.notebooks}
+    sources = sorted({path for each in chosen for path in each.parent.glob("*.ipynb")})
+    if missing := chosen.difference(sources):
+        sys.exit(f"there is no notebook {missing.pop()}")
+    for path in chosen:
+        check_links(path)
+    pages = [Page(p, page_file(p.name), markdown_of(p).partition("\n")[0].removeprefix("# ")) for p in sources]
+    wanted = [i for i, page in enumerate(pages) if page.source in chosen or page.source.name == CONTENTS]
     args.out.mkdir(parents=True, exist_ok=True)
-    pages = []
-    for path in args.notebooks:
-        pages.append(run(path, args.save))
-        write_atomically(args.out / pages[-1].file, template.render(page=pages[-1]))
-    write_atomically(args.out / "index.html", template.render(pages=pages))
+    # Linking a cell, and many a fit, keeps only one core busy.
+    with ProcessPoolExecutor(2) as pool:
+        list(pool.map(build, wanted, repeat(pages), repeat(args)))
     print(args.out / "index.html")
 
 

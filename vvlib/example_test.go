@@ -26,16 +26,16 @@ func must[T any](value T, err error) T {
 
 func Example() {
 	test, training := dataset.Concrete().Split(0.2, 1) // Or table.ReadFile("mine.csv").
-	options := vvlib.Options{Targets: []string{"compressive_strength"}, Method: "student", Steps: 3000}
-	model := must(vvlib.Fit(context.Background(), training, options))
-
-	strength := must(model.Predict(test))[0][0] // The first row's first target.
-	lower, upper := predictive.Interval(strength, 0.9)
-	fmt.Println("the mean is inside the interval:", lower < strength.Mean() && strength.Mean() < upper)
-	fmt.Println("most test rows are inside theirs:", must(model.Check(test)).Coverage90 > 0.8)
-	// Output:
-	// the mean is inside the interval: true
-	// most test rows are inside theirs: true
+	options := vvlib.Options{Targets: []string{"compressive_strength"}}
+	model, err := vvlib.Fit(context.Background(), training, options)
+	if err != nil {
+		log.Fatal(err)
+	}
+	predictions, _ := model.Predict(test) // A distribution for each row and target.
+	lower, upper := predictive.Interval(predictions[0][0], 0.9)
+	scores, _ := model.Check(test)
+	fmt.Println(lower < upper, scores.Coverage90 > 0.85)
+	// Output: true true
 }
 
 // line is y = 2x with a little noise.

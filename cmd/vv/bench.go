@@ -49,6 +49,7 @@ func benchCommand() *cobra.Command {
 	flags.IntVar(&options.Features, "features", 13, "number of inputs")
 	flags.IntVar(&options.Targets, "targets", 1, "number of targets")
 	flags.IntVar(&options.Codes, "samples", 20, "codes drawn for each image of a VAE")
+	flags.IntVar(&options.Latent, "latent", 0, "latent variables of a model of the VGP study (default its own)")
 	flags.Float64Var(&seconds, "seconds", 5, "time to measure for")
 	flags.BoolVar(&options.AlwaysDraw, "always-draw", false, "use the paper's 20 draws in place of quadrature")
 	return cmd

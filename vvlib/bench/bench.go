@@ -14,7 +14,6 @@ import (
 
 	"github.com/vv/vv/vvlib/backend"
 	"github.com/vv/vv/vvlib/train"
-	"github.com/vv/vv/vvlib/vae"
 )
 
 // rows and the defaults of Options are the shapes of bench/jax_step.py.
@@ -24,6 +23,7 @@ const rows = 2000
 type Options struct {
 	Features, Targets int
 	Codes             int // Drawn for each image of a VAE.
+	Latent            int // Of the lowest stochastic layer of a model of binary images; 0 means the model's own.
 	Duration          time.Duration
 	// AlwaysDraw uses the paper's 20 draws where quadrature would do.
 	AlwaysDraw bool
@@ -47,16 +47,11 @@ type Result struct {
 func Step(ctx context.Context, method string, o Options) (Result, error) {
 	o.Features, o.Targets, o.Duration = cmp.Or(o.Features, 13), cmp.Or(o.Targets, 1), cmp.Or(o.Duration, 5*time.Second)
 	const widest = 1000
-	if min(o.Features, o.Targets) < 1 || max(o.Features, o.Targets) > widest || o.Duration < 0 {
-		return Result{}, fmt.Errorf("features and targets must be from 1 to %d, and the time positive", widest)
+	if min(o.Features, o.Targets) < 1 || max(o.Features, o.Targets, o.Latent) > widest || o.Latent < 0 || o.Duration < 0 {
+		return Result{}, fmt.Errorf("features, targets and latent variables must be from 1 to %d, and the time positive", widest)
 	}
 	result := Result{Name: strings.ToLower(method), Models: runtime.GOMAXPROCS(0)}
-	fit, err := regression(&result, o)
-	if m, notVAE := vae.MethodNamed(strings.TrimPrefix(result.Name, "vae:")); err != nil && notVAE == nil {
-		fit, err = autoencoder(&result, m, o)
-	} else if err != nil {
-		err = fmt.Errorf("%w, and the VAEs %s", err, strings.Join(vae.MethodNames(), ", "))
-	}
+	fit, err := named(&result, o)
 	if err != nil {
 		return Result{}, err
 	}

@@ -3,11 +3,15 @@ package bench
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/gomlx/compute"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/vv/vv/vvlib/dlgm"
 	"github.com/vv/vv/vvlib/images"
 	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/regress"
@@ -20,6 +24,20 @@ type fitFunc func(ctx context.Context, device compute.Backend, seed uint64, prog
 
 // endless is a budget that no machine spends in the time.
 func (o Options) endless() int { return int((o.Duration + 10*time.Second) / (10 * time.Microsecond)) }
+
+func named(r *Result, o Options) (fitFunc, error) {
+	fit, err := regression(r, o)
+	if err == nil {
+		return fit, nil
+	}
+	if m, err := vae.MethodNamed(strings.TrimPrefix(r.Name, "vae:")); err == nil {
+		return autoencoder(r, m, o)
+	}
+	if slices.Contains(dlgm.Methods(), r.Name) {
+		return binaryImages(r, o)
+	}
+	return nil, fmt.Errorf("%w, and for images %s", err, strings.Join(append(vae.MethodNames(), dlgm.Methods()...), ", "))
+}
 
 func regression(r *Result, o Options) (fitFunc, error) {
 	settings, err := regress.Defaults(r.Name, rows)
@@ -44,23 +62,45 @@ func regression(r *Result, o Options) (fitFunc, error) {
 	}, err
 }
 
+var size = images.Size{Height: 28, Width: 28, Channels: 1}
+
+func noisyImages(seed uint64) images.Set {
+	set, rng := images.New(size, rows), random.Stream(seed, "bench")
+	for i := range set.Pixels {
+		set.Pixels[i] = rng.Float32()
+	}
+	return set
+}
+
 func autoencoder(r *Result, method vae.Method, o Options) (fitFunc, error) {
-	size := images.Size{Height: 28, Width: 28, Channels: 1}
 	settings, err := vae.Defaults(method.Name, train.Paper, rows)
 	settings.Batch, settings.Codes = 256, cmp.Or(o.Codes, settings.Codes)
 	settings.Steps, settings.CheckEvery = o.endless(), o.endless()
 	r.Features, r.Targets, r.Codes = size.Values(), size.Values(), settings.Codes
 	return func(ctx context.Context, device compute.Backend, seed uint64, progress func(train.Progress)) error {
-		set, rng := images.New(size, rows), random.Stream(seed, "bench")
-		for i := range set.Pixels {
-			set.Pixels[i] = rng.Float32()
-		}
+		set := noisyImages(seed)
 		trainer, err := vae.NewTrainer(device, settings, size)
 		if err != nil {
 			return err
 		}
 		defer trainer.Close()
 		_, err = trainer.Fit(ctx, vae.Run{Seed: seed, Train: set, HeldOut: set.First(1), Progress: progress})
+		return err
+	}, err
+}
+
+func binaryImages(r *Result, o Options) (fitFunc, error) {
+	settings, err := dlgm.Defaults(r.Name, train.Laptop)
+	settings.Steps, settings.Latents[0] = o.endless(), cmp.Or(o.Latent, settings.Latents[0])
+	r.Features, r.Targets = size.Values(), size.Values()
+	return func(ctx context.Context, device compute.Backend, seed uint64, progress func(train.Progress)) error {
+		set := dlgm.Binarize(noisyImages(seed), random.Stream(seed, "binarisation"))
+		trainer, err := dlgm.NewTrainer(device, settings, size)
+		if err != nil {
+			return err
+		}
+		defer trainer.Close()
+		_, err = trainer.Fit(ctx, dlgm.Run{Seed: seed, Train: set, HeldOut: set.First(1), Progress: progress})
 		return err
 	}, err
 }

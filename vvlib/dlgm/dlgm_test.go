@@ -2,6 +2,7 @@ package dlgm
 
 import (
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/vv/vv/vvlib/backend"
@@ -43,6 +44,9 @@ func TestContract(t *testing.T) {
 	}
 	test := Binarize(lit, random.Stream(1, "test"))
 	for _, method := range Methods() {
+		if strings.HasSuffix(method, "-short") { // The same model as another.
+			continue
+		}
 		t.Run(method, func(t *testing.T) {
 			t.Parallel()
 			s := small(t, method)

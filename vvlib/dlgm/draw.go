@@ -61,7 +61,7 @@ func (w window) write(patch *Node) *Node {
 
 // paint returns the canvas after each glimpse, whose code comes from the canvas and the decoder so far.
 func (d draw) paint(s net.Scope, columns int, code func(canvas, decoder *Node) *Node) (canvases []*Node) {
-	canvas := BroadcastToDims(s.Weight("canvas", net.Constant(-1), d.Values(), 1), d.Values(), columns)
+	canvas := BroadcastToDims(Add(s.Weight("canvas", net.Constant(0), d.Values(), 1), d.meanLogits(s)), d.Values(), columns)
 	decoder := d.blank(canvas)
 	for range d.Glimpses {
 		decoder = decoder.step(s.In("decoder"), code(canvas, decoder.output))
@@ -90,7 +90,8 @@ func (d draw) weigh(s net.Scope, x *Node, draws int, from net.Noise) (w weighed)
 		w.add(code, infer.StandardLogProb(code.Z))
 		return code.Z
 	})
-	w.logWeights = Add(w.logWeights, bernoulli(x, canvases[len(canvases)-1]))
+	w.fit = bernoulli(x, canvases[len(canvases)-1])
+	w.logWeights = Add(w.logWeights, w.fit)
 	return w
 }
 

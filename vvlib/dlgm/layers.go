@@ -2,8 +2,12 @@ package dlgm
 
 import (
 	"fmt"
+	"math"
+	"math/rand/v2"
 
 	. "github.com/gomlx/gomlx/core/graph"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/vv/vv/vvlib/images"
 	"github.com/vv/vv/vvlib/infer"
@@ -22,6 +26,7 @@ type model interface {
 // weighed has draws·images columns.
 type weighed struct {
 	logWeights, auxiliary *Node
+	fit                   *Node // log p(x|z), which is part of logWeights.
 	latents               []*Node
 }
 
@@ -53,6 +58,17 @@ func bernoulli(x, logits *Node) *Node {
 	return ReduceSum(Sub(Mul(x, logits), net.Positive(logits)), 0)
 }
 
+// meanLogits are those of the training set's mean image, [pixels, 1]. Networks that see and
+// predict only the difference from it are the same family of functions, and train faster.
+func (d design) meanLogits(s net.Scope) *Node {
+	return s.Fixed("mean-logits", func(_ *rand.Rand, sample *mat.Dense, into net.Array) {
+		for p := range into.Values {
+			mean := min(max(stat.Mean(mat.Col(nil, p, sample), nil), 0.001), 0.999)
+			into.Values[p] = float32(math.Log(mean / (1 - mean)))
+		}
+	}, d.Values(), 1)
+}
+
 // layered is a chain of Gaussian layers, with two tanh layers between each and
 // the next (Burda, Grosse and Salakhutdinov, 2016).
 type layered struct{ design }
@@ -64,17 +80,21 @@ func (l layered) below(s net.Scope, i int, z *Node, outputs int) *Node {
 	return net.MLP{Hidden: []int{l.units(i), l.units(i)}, Activation: net.Hyperbolic}.Apply(s.In(fmt.Sprint("decoder", i)), z, outputs)
 }
 
+func (l layered) logits(s net.Scope, z *Node) *Node {
+	return Add(l.below(s, 0, z, l.Values()), l.meanLogits(s))
+}
+
 func (l layered) gaussianBelow(s net.Scope, i int, z *Node) infer.Gaussian {
 	mean, logStd := op.Halves(l.below(s, i, z, 2*l.Latents[i-1]))
 	return infer.Gaussian{Mean: mean, LogStd: logStd}
 }
 
 func (l layered) weigh(s net.Scope, x *Node, draws int, from net.Noise) (w weighed) {
-	under := x
+	under := Sub(x, Sigmoid(l.meanLogits(s)))
 	for i, dims := range l.Latents {
 		likelihood := func(s net.Scope, z *Node) *Node {
 			if i == 0 {
-				return bernoulli(x, l.below(s, 0, z, l.Values()))
+				return bernoulli(x, l.logits(s, z))
 			}
 			return l.gaussianBelow(s, i, z).LogProb(under)
 		}
@@ -85,7 +105,10 @@ func (l layered) weigh(s net.Scope, x *Node, draws int, from net.Noise) (w weigh
 			// Under the top layer, N(0, I) stands in for the prior. It only steers leapfrog steps, which any potential leaves valid.
 			LogJoint: func(z *Node) *Node { return Add(likelihood(s.Unfused(), z), infer.StandardLogProb(z)) },
 		})
-		w.add(d, likelihood(s, d.Z))
+		below := likelihood(s, d.Z)
+		if w.add(d, below); i == 0 {
+			w.fit = below
+		}
 		under, draws = d.Z, 1
 	}
 	w.logWeights = Add(w.logWeights, infer.StandardLogProb(under))
@@ -99,5 +122,5 @@ func (l layered) generate(s net.Scope, n int, from net.Noise) []*Node {
 		g := l.gaussianBelow(s, i, z)
 		z = Add(g.Mean, Mul(Exp(g.LogStd), from.Normal(l.Latents[i-1], n)))
 	}
-	return []*Node{l.below(s, 0, z, l.Values())}
+	return []*Node{l.logits(s, z)}
 }

@@ -12,14 +12,19 @@ import (
 )
 
 // Methods lists the models: an inference and a number of stochastic layers, and then DRAW.
+// On a laptop the costly inferences get fewer steps, and so do their "-short" companions.
 func Methods() []string {
-	var names []string
-	for _, layers := range []string{"-1", "-2"} {
-		for _, inference := range []string{"vae", "iwae", "flow", "hvi", "vgp"} {
-			names = append(names, inference+layers)
-		}
+	return []string{
+		"vae-1", "vgp-1", "vae-2", "vgp-2",
+		"vae-1-short", "iwae-1", "flow-1", "hvi-1", "vgp-1-short",
+		"vae-2-short", "iwae-2", "flow-2", "hvi-2", "vgp-2-short",
+		"draw", "draw-vgp",
 	}
-	return append(names, "draw", "draw-vgp")
+}
+
+// Long tells whether a method gets the laptop budget's longer training.
+func Long(method string) bool {
+	return slices.Contains([]string{"vae-1", "vgp-1", "vae-2", "vgp-2"}, method)
 }
 
 // Settings describe a model and its training. Start from Defaults.
@@ -33,7 +38,7 @@ type Settings struct {
 	Importance int `json:"importance"` // Draws in the bound that is trained.
 	FlowLength int `json:"flow_length"`
 	Leapfrogs  int `json:"leapfrogs"`
-	// Points and Inputs are the VGP's m and c; 0 inputs means as many as the layer has.
+	// Points and Inputs are the VGP's m and c.
 	Points int `json:"points"`
 	Inputs int `json:"inputs"`
 
@@ -47,15 +52,19 @@ type Settings struct {
 	Batch   int     `json:"batch"`
 	Steps   int     `json:"steps"`
 	Rate    float64 `json:"rate"`
+	Decay   float64 `json:"decay"`
+	// WarmUp is the share of the steps over which all of the bound but log p(x|z) is faded in,
+	// so that the prior does not switch units off before the decoder has a use for them.
+	WarmUp float64 `json:"warm_up"`
 }
 
-// Defaults gives every deep latent Gaussian model the same networks and updates, and so for the two DRAWs.
+// Defaults gives every deep latent Gaussian model the same networks, and so for the two DRAWs.
 func Defaults(method string, budget train.Budget) (Settings, error) {
 	if !slices.Contains(Methods(), method) {
 		return Settings{}, fmt.Errorf("unknown method %q; the methods are %s", method, strings.Join(Methods(), ", "))
 	}
-	s := Settings{Method: method, Units: 200, Latents: []int{50}, Importance: 1, FlowLength: 80, Leapfrogs: 8, Points: 100, Batch: 100}
-	if strings.HasSuffix(method, "-2") {
+	s := Settings{Method: method, Units: 200, Latents: []int{50}, Importance: 1, FlowLength: 80, Leapfrogs: 8, Points: 100, Inputs: 10, Batch: 100, Decay: 0.05, WarmUp: 0.3}
+	if strings.Contains(method, "-2") {
 		s.Latents = []int{100, 50}
 	}
 	if strings.HasPrefix(method, "iwae") {
@@ -64,8 +73,14 @@ func Defaults(method string, budget train.Budget) (Settings, error) {
 	switch budget {
 	case train.Paper:
 		s.Steps, s.Rate, s.Points = 500_000, 5e-4, 500
+		if strings.HasSuffix(method, "-short") {
+			s.Steps /= 10
+		}
 	case train.Laptop:
-		s.Steps, s.Rate, s.Inputs = 20_000, 3e-3, 10
+		s.Steps, s.Rate = 2500, 3e-3
+		if Long(method) {
+			s.Steps = 30_000
+		}
 	case train.Quick:
 		s.Steps, s.Rate, s.Batch, s.Units, s.Points, s.Inputs = 400, 5e-3, 32, 64, 20, 4
 		s.Importance, s.FlowLength, s.Leapfrogs = min(s.Importance, 5), 4, 2
@@ -87,7 +102,8 @@ func (s *Settings) sizeDRAW(budget train.Budget) {
 	case train.Paper:
 		s.Glimpses, s.Read, s.Write, s.Units, s.Latents, s.Steps, s.Rate = 64, 2, 5, 256, []int{100}, 50_000, 3e-4
 	case train.Laptop:
-		s.Glimpses, s.Read, s.Write, s.Units, s.Latents, s.Steps, s.Batch = 8, 8, 10, 128, []int{10}, 5000, 64
+		s.Glimpses, s.Read, s.Write, s.Units, s.Latents, s.Steps, s.Batch = 8, 8, 10, 128, []int{10}, 3000, 64
+		s.Inputs = 3
 	case train.Quick:
 		s.Glimpses, s.Read, s.Write, s.Units, s.Latents = 3, 5, 6, 32, []int{4}
 	}
@@ -101,7 +117,7 @@ func (s Settings) family() infer.Family {
 	case strings.HasPrefix(s.Method, "hvi"):
 		return infer.Hamiltonian{MeanField: start, Steps: s.Leapfrogs, Hidden: hidden}
 	case strings.Contains(s.Method, "vgp"):
-		return infer.VGP{Points: s.Points, Inputs: s.Inputs, Spread: 0.3, Std: start.Std, Hidden: hidden}
+		return infer.VGP{Points: s.Points, Inputs: s.Inputs, Spread: 0.15, Std: start.Std, Hidden: hidden}
 	}
 	return start
 }

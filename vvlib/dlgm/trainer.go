@@ -7,9 +7,11 @@ import (
 
 	"github.com/gomlx/compute"
 	. "github.com/gomlx/gomlx/core/graph"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/vv/vv/vvlib/images"
 	"github.com/vv/vv/vvlib/infer"
+	"github.com/vv/vv/vvlib/internal/op"
 	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/train"
@@ -36,19 +38,19 @@ func NewTrainer(device compute.Backend, settings Settings, size images.Size) (*T
 func (t *Trainer) Close() { t.program.Close() }
 
 func (d design) problem() train.Problem {
-	bound := func(s net.Scope, x *Node, from net.Noise) *Node {
-		return infer.Bound(d.model().weigh(s, x, d.Importance, from).logWeights, nil, d.Batch)
-	}
 	return train.Problem{
-		Columns: d.Values(), BatchRows: d.Batch, ScoreRows: d.Batch, Epsilon: 1e-7, ClipNorm: 100,
+		Columns: d.Values(), BatchRows: d.Batch, ScoreRows: d.Batch, Extras: 1, Epsilon: 1e-7, ClipNorm: 100, Decay: d.Decay,
 		Loss: func(s net.Scope, batch *train.Batch) *Node {
 			x := batch.Rows
 			if d.Dynamic {
 				x = ConvertDType(LessThan(Exp(Neg(batch.Exponential(d.Values(), d.Batch))), x), x.DType())
 			}
-			return Neg(bound(s, x, batch))
+			w := d.model().weigh(s, x, d.Importance, batch)
+			return Neg(infer.Bound(Add(w.fit, Mul(Sub(w.logWeights, w.fit), op.At(batch.Extras, 0))), nil, d.Batch))
 		},
-		Score: func(s net.Scope, x *Node) *Node { return bound(s, x, s.Noise()) },
+		Score: func(s net.Scope, x *Node) *Node {
+			return infer.Bound(d.model().weigh(s, x, d.Importance, s.Noise()).logWeights, nil, d.Batch)
+		},
 	}
 }
 
@@ -64,11 +66,14 @@ type Run struct {
 func (t *Trainer) Fit(ctx context.Context, run Run) (*Model, error) {
 	const checks = 10
 	data := train.DataOf(run.Train.Pixels, t.Values())
+	sample, order := mat.NewDense(min(data.Len(), 2000), t.Values(), nil), random.Stream(run.Seed, "sample").Perm(data.Len())
+	sample.Apply(func(i, p int, _ float64) float64 { return float64(run.Train.At(order[i])[p]) }, sample)
 	epochs := train.NewEpochs(data, random.Stream(run.Seed, "batches"))
 	report, err := t.program.Run(ctx, train.Job{
 		Seed: run.Seed, Train: data, HeldOut: train.DataOf(run.HeldOut.Pixels, t.Values()), Checkpoint: run.Checkpoint, Progress: run.Progress,
-		Steps: t.Steps, Fill: func(n int, step *train.Step) {
+		Inputs: sample, Steps: t.Steps, Fill: func(n int, step *train.Step) {
 			epochs.Fill(step)
+			step.Extras[0] = float32(min(1, float64(n+1)/(t.WarmUp*float64(t.Steps))))
 			step.Rates[0], step.Check = t.Rate*train.Annealed(n, t.Steps), (n+1)*checks/t.Steps > n*checks/t.Steps
 		},
 	})

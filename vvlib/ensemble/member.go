@@ -17,11 +17,16 @@ type mixture struct {
 	freedom                  []float64
 }
 
-// member predicts a centre and a width, and its components relative to them, so
-// that one shape of noise serves at every size.
-func (d design) member(s net.Scope, f front) mixture {
+func (d design) member(s net.Scope, f front) mixture { return d.mixtureOf(d.network(s, f), f) }
+
+func (d design) network(s net.Scope, f front) *Node {
+	return net.MLP{Hidden: d.Hidden, Activation: net.SiLU, ZeroOutput: true}.Apply(s, f.features, (2+3*len(d.Freedom))*d.Targets)
+}
+
+// mixtureOf reads a network's output as a centre and a width, and components
+// relative to them, so that one shape of noise serves at every size.
+func (d design) mixtureOf(out *Node, f front) mixture {
 	n := len(d.Freedom)
-	out := net.MLP{Hidden: d.Hidden, Activation: net.SiLU, ZeroOutput: true}.Apply(s, f.features, (2+3*n)*d.Targets)
 	out = Reshape(out, 2+3*n, d.Targets, -1)
 	part := func(first, count int) *Node { return Slice(out, AxisRange(first, first+count)) }
 	positive := func(x *Node) *Node { return Exp(ClipScalar(x, -9, 7)) }

@@ -9,6 +9,7 @@ import (
 	"github.com/gomlx/compute"
 	. "github.com/gomlx/gomlx/core/graph"
 
+	"github.com/vv/vv/vvlib/internal/op"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/predictive"
 	"github.com/vv/vv/vvlib/regress"
@@ -33,11 +34,18 @@ func memberScope(k int) string { return fmt.Sprint("member", k) }
 
 // parameters gives the remoteness, then each member's weights, locations and scales: [n, targets, rows].
 func (d design) parameters(s net.Scope, x *Node) *Node {
-	f := d.front(s, x)
-	parts := []*Node{BroadcastToDims(InsertAxes(d.remoteness(s, x), 0), 1, d.Targets, x.Shape().Dim(1))}
+	f, rows := d.front(s, x), x.Shape().Dim(1)
+	outputs := make([]*Node, d.Members)
+	for k := range outputs {
+		outputs[k] = d.network(s.In(memberScope(k)), f)
+	}
+	// Members stand side by side as further rows, since one row's time goes to the number of operations.
+	f.plane = op.Tile(f.plane, d.Members)
+	m := d.mixtureOf(Concatenate(outputs, 1), f)
+	all := Concatenate([]*Node{Exp(m.logWeights), m.locs, m.scales}, 0)
+	parts := []*Node{BroadcastToDims(InsertAxes(d.remoteness(s, x), 0), 1, d.Targets, rows)}
 	for k := range d.Members {
-		m := d.member(s.In(memberScope(k)), f)
-		parts = append(parts, Exp(m.logWeights), m.locs, m.scales)
+		parts = append(parts, Slice(all, AxisRange(), AxisRange(), AxisRange(k*rows, (k+1)*rows)))
 	}
 	return Concatenate(parts, 0)
 }

@@ -2,9 +2,7 @@
 package figure
 
 import (
-	"bytes"
 	"image"
-	"image/png"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
@@ -40,10 +38,8 @@ func (f Figure) ScreenWidth() int {
 
 // PNG draws the figure.
 func (f Figure) PNG() ([]byte, error) {
-	var out bytes.Buffer
 	if f.picture != nil {
-		err := png.Encode(&out, smallest(f.picture))
-		return out.Bytes(), err
+		return encode(f.picture, false)
 	}
 	plots := make([][]*plot.Plot, len(f.Rows))
 	for i, row := range f.Rows {
@@ -62,6 +58,5 @@ func (f Figure) PNG() ([]byte, error) {
 			plots[i][j].Draw(canvas)
 		}
 	}
-	_, err := vgimg.PngCanvas{Canvas: page}.WriteTo(&out)
-	return out.Bytes(), err
+	return encode(page.Image().(*image.RGBA), true)
 }

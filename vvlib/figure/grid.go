@@ -83,16 +83,3 @@ func (t Tone) apply(picture *image.RGBA) *image.RGBA {
 	}
 	return picture
 }
-
-// smallest drops the channels of a picture that is all grey, which halves its file.
-func smallest(picture *image.RGBA) image.Image {
-	grey := image.NewGray(picture.Rect)
-	for i := range grey.Pix {
-		p := picture.Pix[4*i:]
-		if p[0] != p[1] || p[1] != p[2] {
-			return picture
-		}
-		grey.Pix[i] = p[0]
-	}
-	return grey
-}

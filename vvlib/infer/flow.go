@@ -2,11 +2,11 @@ package infer
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 
 	. "github.com/gomlx/gomlx/core/graph"
 
+	"github.com/vv/vv/vvlib/internal/op"
 	"github.com/vv/vv/vvlib/net"
 )
 
@@ -19,19 +19,23 @@ type Flow struct {
 
 // Draw implements Family.
 func (f Flow) Draw(s Site) Draw {
-	d, n := f.MeanField.Draw(s), s.Dims
-	dot := func(a, b *Node) *Node { return ReduceAndKeep(Mul(a, b), ReduceSum, 0) }
-	for i := range cmp.Or(f.Length, 8) {
-		local := func(name string, n int, init net.Init) *Node { return s.Local(fmt.Sprint(name, i), n, init) }
-		u, w, b := local("u", n, net.Constant(0)), local("w", n, net.Uniform(math.Sqrt(3/float64(n)))), local("b", 1, net.Uniform(0.5))
-		// u is moved along w until wᵀu > −1, which makes the map invertible. The
-		// shift by log(e − 1) lets u = 0 stay where it is, so a flow starts as the identity.
-		raw := dot(w, u)
-		slope := MinusOne(net.Positive(AddScalar(raw, math.Log(math.E-1))))
-		u = Add(u, Mul(w, Div(Sub(slope, raw), AddScalar(dot(w, w), 1e-12))))
-		h := Tanh(Add(dot(w, d.Z), b))
-		d.Z = Add(d.Z, Mul(u, h))
-		d.LogQ = Sub(d.LogQ, Squeeze(Log(OnePlus(Mul(slope, OneMinus(Square(h))))), 0))
+	d, n, length := f.MeanField.Draw(s), s.Dims, cmp.Or(f.Length, 8)
+	dot := func(a, b *Node) *Node { return ReduceAndKeep(Mul(a, b), ReduceSum, -2) }
+	local := func(name string, n int, init net.Init) *Node {
+		return Reshape(s.Local(name, length*n, init), length, n, -1)
 	}
+	u, w, b := local("u", n, net.Constant(0)), local("w", n, net.Uniform(math.Sqrt(3/float64(n)))), local("b", 1, net.Uniform(0.5))
+	// u is moved along w until wᵀu > −1, which makes the map invertible. The
+	// shift by log(e − 1) lets u = 0 stay where it is, so a flow starts as the identity.
+	raw := dot(w, u)
+	slopes := MinusOne(net.Positive(AddScalar(raw, math.Log(math.E-1))))
+	u = Add(u, Mul(w, Div(Sub(slopes, raw), AddScalar(dot(w, w), 1e-12))))
+
+	us, ws, h := op.Unstack(u), op.Unstack(w), op.Unstack(b)
+	for i := range h {
+		h[i] = Tanh(Add(dot(ws[i], d.Z), h[i]))
+		d.Z = Add(d.Z, Mul(us[i], h[i]))
+	}
+	d.LogQ = Sub(d.LogQ, ReduceSum(Log(OnePlus(Mul(slopes, OneMinus(Square(Stack(h, 0)))))), 0, 1))
 	return d
 }

@@ -26,6 +26,7 @@ func check(err error) {
 
 // Show displays a figure.
 func Show(f figure.Figure) {
+	endProgress()
 	gonbui.SendData(&protocol.DisplayData{Data: map[protocol.MIMEType]any{
 		protocol.MIMEImagePNG:  base64.StdEncoding.EncodeToString(Must(f.PNG())),
 		protocol.MIMETextPlain: f.Description,
@@ -44,6 +45,7 @@ func ShowReport(d report.Document, blocks ...string) {
 
 // showBlock sends a figure as an image of its own, which Git hosts display too.
 func showBlock(b report.Block) {
+	endProgress()
 	f := b.Figure
 	b.Figure = nil
 	gonbui.DisplayHTML(Must(report.Document{Blocks: []report.Block{b}}.Fragment()))

@@ -4,20 +4,16 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"html"
 	"net/url"
 	"os"
 	"path/filepath"
-	"time"
 
-	"github.com/janpfeifer/gonb/gonbui"
 	"github.com/janpfeifer/gonb/gonbui/protocol"
 
 	"github.com/vv/vv/vvlib"
 	"github.com/vv/vv/vvlib/dataset"
 	"github.com/vv/vv/vvlib/study"
 	"github.com/vv/vv/vvlib/table"
-	"github.com/vv/vv/vvlib/train"
 )
 
 // kept is where something lives between cells, each of which is a process of
@@ -71,23 +67,4 @@ func Recorded(name string, protocol study.Protocol) *study.Results {
 		panic(fmt.Errorf("no runs of the %s study are recorded under the %s protocol", name, protocol))
 	}
 	return results
-}
-
-// bar is a line of output that changes in place.
-type bar struct {
-	id, title string
-	began     time.Time
-}
-
-func newBar(title string) bar { return bar{gonbui.UniqueId(), html.EscapeString(title), time.Now()} }
-
-func (b bar) show(done, total int, text string) {
-	gonbui.UpdateHTML(b.id, fmt.Sprintf(`<b>%s</b> <progress value="%d" max="%d"></progress> %s`, b.title, done, total, html.EscapeString(text)))
-}
-
-func (b bar) steps(p train.Progress) { b.show(p.Step, p.Steps, fmt.Sprint("step ", p.Step)) }
-
-func (b bar) finish(text string) {
-	gonbui.UpdateHTML(b.id, fmt.Sprintf("<b>%s</b>, live, %.0f s: %s", b.title, time.Since(b.began).Seconds(), html.EscapeString(text)))
-	gonbui.Sync()
 }

@@ -60,7 +60,8 @@ func vgpBlocks(r *study.Results) []Block {
 		}
 		blocks = append(blocks, Block{
 			Name: "table-" + dataset, Heading: "Test −log p(x) on " + dataset, Tables: []Table{t},
-			Text: "In nats, as mean±std (trials); lower is better. Compare a bound only with a bound. An auxiliary gain of 0 means a collapse to mean-field.",
+			Text: "In nats, as mean±std (trials); lower is better. Compare only rows with the same steps, and a bound only with a bound. " +
+				"IWAE's bound is its own, of several draws. A VGP whose auxiliary gain is 0 has collapsed to mean-field.",
 		}, samples)
 	}
 	t := Table{Header: []string{"Published model", "−log p(x)", "Our method of that kind"}}

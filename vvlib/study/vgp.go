@@ -33,6 +33,18 @@ type vgpSettings struct {
 	Draws, TestImages int
 }
 
+func vgpEvaluation(method string, budget Budget, images int) vgpSettings {
+	switch {
+	case budget == Paper:
+		return vgpSettings{Draws: 5000, TestImages: images}
+	case budget == Quick:
+		return vgpSettings{Draws: 250, TestImages: min(images, 100)}
+	case dlgm.Long(method):
+		return vgpSettings{Draws: 1000, TestImages: images}
+	}
+	return vgpSettings{Draws: 250, TestImages: min(images, 2000)}
+}
+
 func loadVGP(ctx context.Context, name string, s Setting) (Task, error) {
 	data, err := s.Store.Images(ctx, name)
 	if err != nil {
@@ -43,16 +55,11 @@ func loadVGP(ctx context.Context, name string, s Setting) (Task, error) {
 		data.Validation, data.Train = vae.HoldOut(data.Train, 0)
 		data.Validation, data.Test = dlgm.Binarize(data.Validation, rng), dlgm.Binarize(data.Test, rng)
 	}
-	settings := vgpSettings{Draws: 5000, TestImages: data.Test.Len()}
-	switch s.Budget {
-	case Laptop:
-		settings.Draws, data.Validation = 500, data.Validation.First(2000)
-	case Quick:
-		settings.Draws, settings.TestImages, data.Validation = 250, 100, data.Validation.First(100)
-	case Paper:
+	if most, ok := map[Budget]int{Laptop: 2000, Quick: 100}[s.Budget]; ok {
+		data.Validation = data.Validation.First(most)
 	}
 	return Task{Checksum: data.Checksum, Cell: func(method string) (Cell, error) {
-		v := vgpRunner{settings: settings, out: s.Out, data: data, key: Key{Dataset: name, Method: method}}
+		v := vgpRunner{settings: vgpEvaluation(method, s.Budget, data.Test.Len()), out: s.Out, data: data, key: Key{Dataset: name, Method: method}}
 		var err error
 		v.settings.Settings, err = dlgm.Defaults(method, s.Budget)
 		v.settings.Dynamic = name != fixedMNIST

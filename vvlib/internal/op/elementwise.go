@@ -46,3 +46,12 @@ func Halves(x *Node) (first, second *Node) {
 
 // At is x[i], without the first axis.
 func At(x *Node, i int) *Node { return Squeeze(Slice(x, AxisElem(i)), 0) }
+
+// Unstack lists each x[i]. Halving keeps the gradient to log n passes over x, where n slices would take n.
+func Unstack(x *Node) []*Node {
+	if x.Shape().Dim(0) == 1 {
+		return []*Node{Squeeze(x, 0)}
+	}
+	first, second := Halves(x)
+	return append(Unstack(first), Unstack(second)...)
+}
