@@ -124,7 +124,8 @@ def table(files: list[Path]) -> None:
     for name, row in ours.iterrows():
         nll = " | ".join(f"{means.nll[peer, name]:.2f}" for peer in ("vv", "ngboost", "catboost"))
         crps = f"{row.crps:.3g} | {best.crps[name]:.3g}"
-        print(f"| {name} | {nll} | {best.nll[name] - row.nll:.2f} | {crps} | {row.coverage90:.1%} | {row.seconds:.1f} |")
+        lead = best.nll[name] - row.nll
+        print(f"| {name} | {nll} | {lead:.2f} | {crps} | {row.coverage90:.1%} | {row.seconds:.1f} |")
     print(f"\nMean lead: {(best.nll - ours.nll).mean():.3f} nat")
 
 

@@ -17,8 +17,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
 
+from jupyter_client.blocking import BlockingKernelClient
 from jupyter_client.manager import run_kernel
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -49,14 +49,15 @@ def through_library(program: Path, feature: str, dims: int) -> Cost:
 
 def through_command(arguments: str) -> Cost:
     began = time.perf_counter()
-    process = subprocess.Popen([ROOT / "bin/vv", *shlex.split(arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    command = [str(ROOT / "bin/vv"), *shlex.split(arguments)]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"vv {arguments} failed")
     return time.perf_counter() - began, usage.ru_maxrss / 1000
 
 
-def through_notebook(kernel: Any, feature: str, dims: int) -> Cost:
+def through_notebook(kernel: BlockingKernelClient, feature: str, dims: int) -> Cost:
     cell = f'%noautoget\nimport "github.com/vv/vv/bench/width"\n%%\nos.Chdir(`{Path.cwd()}`)\n'
     printed: list[str] = []
     began = time.perf_counter()
@@ -69,14 +70,14 @@ def through_notebook(kernel: Any, feature: str, dims: int) -> Cost:
 
 
 @contextmanager
-def warm_kernel() -> Iterator[Any]:
+def warm_kernel() -> Iterator[BlockingKernelClient]:
     with run_kernel(kernel_name="vv", stderr=subprocess.DEVNULL) as kernel:
         through_notebook(kernel, "start-up", 0)
         yield kernel
 
 
-def measure(program: Path, kernel: Any, features: dict[str, str], size: str) -> None:
-    dims = SIZES[size][1]
+def measure(program: Path, kernel: BlockingKernelClient, features: dict[str, str], size: str) -> None:
+    dims, backend = SIZES[size][1], os.environ["GOMLX_BACKEND"]
     for feature, arguments in features.items():
         ways = {
             "library": partial(through_library, program, feature, dims),
@@ -86,7 +87,7 @@ def measure(program: Path, kernel: Any, features: dict[str, str], size: str) -> 
         for interface, way in ways.items():
             if way:
                 seconds, megabytes = way()
-                print(feature, os.environ["GOMLX_BACKEND"], size, interface, f"{seconds:.4f}", round(megabytes), sep=",", flush=True)
+                print(f"{feature},{backend},{size},{interface},{seconds:.4f},{megabytes:.0f}", flush=True)
 
 
 def run(wanted: list[str], scratch: Path) -> None:
@@ -111,7 +112,8 @@ def table(file: Path) -> None:
     for feature in ONCE | PLAIN | GRAPHS:
         for backend in ("go", "xla:cpu"):
             own = [row for row in rows if (row["feature"], row["backend"]) == (feature, backend)]
-            times = [[float(r["seconds"]) for r in own if r["interface"] == i] for i in ("library", "command", "notebook")]
+            ways = ("library", "command", "notebook")
+            times = [[float(row["seconds"]) for row in own if row["interface"] == way] for way in ways]
             cells = [" / ".join(f"{s:.{3 if s < 0.1 else 2 if s < 1 else 1}f}" for s in each) for each in times]
             if own:
                 peak = max(int(row["megabytes"]) for row in own)

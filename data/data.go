@@ -6,5 +6,5 @@ import "embed"
 // Files holds the manifest, the embedded table, the papers' printed figures and
 // our recorded results.
 //
-//go:embed manifest.json concrete.csv published results
+//go:embed manifest.json concrete.csv published results/*/*.csv results/*/*.json results/*/*_images
 var Files embed.FS

@@ -3,7 +3,6 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/vv/vv/vvlib"
 	"github.com/vv/vv/vvlib/report"
 )
 
@@ -20,11 +19,7 @@ func checkCommand() *cobra.Command {
 					return err
 				}
 			}
-			model, err := vvlib.LoadFile(args[0])
-			if err != nil {
-				return err
-			}
-			t, err := readTable(cmd, args[1])
+			model, t, err := modelAndTable(cmd, args)
 			if err != nil {
 				return err
 			}

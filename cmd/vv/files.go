@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vv/vv/vvlib"
 	"github.com/vv/vv/vvlib/table"
 )
 
@@ -43,6 +44,15 @@ func readTable(cmd *cobra.Command, path string) (t *table.Table, err error) {
 		return err
 	})
 	return t, err
+}
+
+func modelAndTable(cmd *cobra.Command, args []string) (*vvlib.Model, *table.Table, error) {
+	model, err := vvlib.LoadFile(args[0])
+	if err != nil {
+		return nil, nil, err
+	}
+	t, err := readTable(cmd, args[1])
+	return model, t, err
 }
 
 // checkOutput fails before the work if path is one of the inputs or has no folder to go in.

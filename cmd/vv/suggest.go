@@ -4,8 +4,6 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
-
-	"github.com/vv/vv/vvlib"
 )
 
 func suggestCommand() *cobra.Command {
@@ -15,11 +13,7 @@ func suggestCommand() *cobra.Command {
 		Short: "Choose the rows whose targets are most worth measuring next",
 		Args:  arguments("a model", "a table"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			model, err := vvlib.LoadFile(args[0])
-			if err != nil {
-				return err
-			}
-			t, err := readTable(cmd, args[1])
+			model, t, err := modelAndTable(cmd, args)
 			if err != nil {
 				return err
 			}

@@ -69,7 +69,7 @@ func (d design) meanLogits(s net.Scope) *Node {
 	}, d.Values(), 1)
 }
 
-// layered is a chain of Gaussian layers, with two tanh layers between each and
+// layered is a chain of Gaussian layers, with two hidden layers between each and
 // the next (Burda, Grosse and Salakhutdinov, 2016).
 type layered struct{ design }
 
@@ -77,7 +77,7 @@ func (l layered) units(layer int) int { return l.Units / (1 + min(layer, 1)) }
 
 // below is what layer i's code z says of the layer under it.
 func (l layered) below(s net.Scope, i int, z *Node, outputs int) *Node {
-	return net.MLP{Hidden: []int{l.units(i), l.units(i)}, Activation: net.Hyperbolic}.Apply(s.In(fmt.Sprint("decoder", i)), z, outputs)
+	return net.MLP{Hidden: []int{l.units(i), l.units(i)}, Activation: l.Activation}.Apply(s.In(fmt.Sprint("decoder", i)), z, outputs)
 }
 
 func (l layered) logits(s net.Scope, z *Node) *Node {
@@ -99,7 +99,7 @@ func (l layered) weigh(s net.Scope, x *Node, draws int, from net.Noise) (w weigh
 			return l.gaussianBelow(s, i, z).LogProb(under)
 		}
 		scope := s.In(fmt.Sprint("encoder", i))
-		features := Tanh(net.MLP{Hidden: []int{l.units(i)}, Activation: net.Hyperbolic}.Apply(scope, under, l.units(i)))
+		features := l.Activation.Apply(net.MLP{Hidden: []int{l.units(i)}, Activation: l.Activation}.Apply(scope, under, l.units(i)))
 		d := l.family().Draw(infer.Site{
 			Scope: scope.In("q"), Noise: from, Dims: dims, Draws: draws, Items: under.Shape().Dim(1), Features: features,
 			// Under the top layer, N(0, I) stands in for the prior. It only steers leapfrog steps, which any potential leaves valid.

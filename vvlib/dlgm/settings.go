@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/vv/vv/vvlib/infer"
+	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/train"
 )
 
@@ -31,7 +32,8 @@ func Long(method string) bool {
 type Settings struct {
 	Method string `json:"method"`
 	// Units is the width of the layers next to the image. Those between two stochastic layers have half.
-	Units int `json:"units"`
+	Units      int            `json:"units"`
+	Activation net.Activation `json:"activation"`
 	// Latents are the sizes of the stochastic layers, from the image up. DRAW has one, for each glimpse.
 	Latents []int `json:"latents"`
 
@@ -52,7 +54,6 @@ type Settings struct {
 	Batch   int     `json:"batch"`
 	Steps   int     `json:"steps"`
 	Rate    float64 `json:"rate"`
-	Decay   float64 `json:"decay"`
 	// WarmUp is the share of the steps over which all of the bound but log p(x|z) is faded in,
 	// so that the prior does not switch units off before the decoder has a use for them.
 	WarmUp float64 `json:"warm_up"`
@@ -63,7 +64,7 @@ func Defaults(method string, budget train.Budget) (Settings, error) {
 	if !slices.Contains(Methods(), method) {
 		return Settings{}, fmt.Errorf("unknown method %q; the methods are %s", method, strings.Join(Methods(), ", "))
 	}
-	s := Settings{Method: method, Units: 200, Latents: []int{50}, Importance: 1, FlowLength: 80, Leapfrogs: 8, Points: 100, Inputs: 10, Batch: 100, Decay: 0.05, WarmUp: 0.3}
+	s := Settings{Method: method, Units: 200, Latents: []int{50}, Importance: 1, FlowLength: 80, Leapfrogs: 8, Points: 100, Inputs: 10, Batch: 100, Activation: net.ELU, WarmUp: 0.3}
 	if strings.Contains(method, "-2") {
 		s.Latents = []int{100, 50}
 	}
@@ -72,14 +73,14 @@ func Defaults(method string, budget train.Budget) (Settings, error) {
 	}
 	switch budget {
 	case train.Paper:
-		s.Steps, s.Rate, s.Points = 500_000, 5e-4, 500
+		s.Steps, s.Rate, s.Points, s.Activation = 500_000, 5e-4, 500, net.Hyperbolic
 		if strings.HasSuffix(method, "-short") {
 			s.Steps /= 10
 		}
 	case train.Laptop:
 		s.Steps, s.Rate = 2500, 3e-3
 		if Long(method) {
-			s.Steps = 30_000
+			s.Steps = 16_000
 		}
 	case train.Quick:
 		s.Steps, s.Rate, s.Batch, s.Units, s.Points, s.Inputs = 400, 5e-3, 32, 64, 20, 4

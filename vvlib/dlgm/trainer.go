@@ -39,7 +39,7 @@ func (t *Trainer) Close() { t.program.Close() }
 
 func (d design) problem() train.Problem {
 	return train.Problem{
-		Columns: d.Values(), BatchRows: d.Batch, ScoreRows: d.Batch, Extras: 1, Epsilon: 1e-7, ClipNorm: 100, Decay: d.Decay,
+		Columns: d.Values(), BatchRows: d.Batch, ScoreRows: d.Batch, Extras: 1, Epsilon: 1e-7, ClipNorm: 100,
 		Loss: func(s net.Scope, batch *train.Batch) *Node {
 			x := batch.Rows
 			if d.Dynamic {

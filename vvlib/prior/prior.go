@@ -43,6 +43,8 @@ type Options struct {
 	// Shape and Rate define the standard prior.
 	Shape float64 `json:"shape"`
 	Rate  float64 `json:"rate"`
+	// Pace is that of VBEMStar.
+	Pace float64 `json:"pace,omitempty"`
 }
 
 // Kind is one of the paper's priors.
@@ -65,6 +67,6 @@ func Kinds() []Kind {
 		{"xvamp", "xVAMP", vamp(true, false)},
 		{"xvamp-star", "xVAMP*", vamp(true, true)},
 		{"vbem", "VBEM", func(Options) Prior { return VBEM{} }},
-		{"vbem-star", "VBEM*", func(o Options) Prior { return VBEMStar{Components: o.Components} }},
+		{"vbem-star", "VBEM*", func(o Options) Prior { return VBEMStar{Components: o.Components, Pace: o.Pace} }},
 	}
 }

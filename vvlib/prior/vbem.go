@@ -1,6 +1,8 @@
 package prior
 
 import (
+	"cmp"
+
 	. "github.com/gomlx/gomlx/core/graph"
 
 	"github.com/vv/vv/vvlib/dist"
@@ -28,12 +30,17 @@ func (VBEM) KL(m Model, q dist.Gamma) *Node {
 }
 
 // VBEMStar is VBEM with trained components in place of the grid.
-type VBEMStar struct{ Components int }
+type VBEMStar struct {
+	Components int
+	// Pace is how many times faster than other weights the components learn; 0 means 1.
+	Pace float64
+}
 
 // KL implements Prior.
 func (p VBEMStar) KL(m Model, q dist.Gamma) *Node {
 	trained := func(name string) *Node {
-		return net.Positive(m.Scope.Weight(name, net.Uniform(3), q.Shape.Shape().Dim(0), p.Components))
+		pace := cmp.Or(p.Pace, 1)
+		return net.Positive(MulScalar(m.Scope.Weight(name, net.Uniform(3/pace), q.Shape.Shape().Dim(0), p.Components), pace))
 	}
 	components := dist.Gamma{Shape: trained("shape"), Rate: trained("rate")}
 	return q.MixtureKL(dist.GammaMixture{Logits: m.Logits(p.Components), Components: components}, m.Rule())

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gomlx/compute"
+	"github.com/gomlx/compute/support/xslices"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/vv/vv/vvlib/net"
@@ -95,7 +96,7 @@ type Result struct {
 type Trainer struct {
 	design
 	phases   []phase
-	programs []*train.Program
+	programs train.Programs
 }
 
 // NewTrainer prepares a method on a backend. Close releases it.
@@ -109,23 +110,12 @@ func NewTrainer(backend compute.Backend, settings Settings, shape Shape) (*Train
 		return nil, err
 	}
 	t := &Trainer{design: design{settings, shape}, phases: l.phases()}
-	for _, p := range t.phases {
-		program, err := train.NewProgram(backend, p.problem)
-		if err != nil {
-			t.Close()
-			return nil, err
-		}
-		t.programs = append(t.programs, program)
-	}
-	return t, nil
+	t.programs, err = train.NewPrograms(backend, xslices.Map(t.phases, func(p phase) train.Problem { return p.problem }))
+	return t, err
 }
 
 // Close releases the compiled graphs.
-func (t *Trainer) Close() {
-	for _, p := range t.programs {
-		p.Close()
-	}
-}
+func (t *Trainer) Close() { t.programs.Close() }
 
 // Fit trains one model. Its errors are those of train.Program.Run.
 func (t *Trainer) Fit(ctx context.Context, run Run) (Result, error) {

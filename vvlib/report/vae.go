@@ -13,8 +13,8 @@ import (
 	"github.com/vv/vv/vvlib/vae"
 )
 
-// Figure3Methods are the seven VAEs of the paper's Figure 3.
-var Figure3Methods = []string{"fixed-1", "fixed-0.001", "vae", "map", "student", "v3ae-gamma", "v3ae-vbem-star"}
+// figure3Methods are the seven VAEs of the paper's Figure 3.
+var figure3Methods = []string{"fixed-1", "fixed-0.001", "vae", "map", "student", "v3ae-gamma", "v3ae-vbem-star"}
 
 const gridCaption = "Each strip has test images in class order, the predictive mean, the predictive variance drawn as a standard deviation, " +
 	"and one true sample. 0 is white and 1 black. A strip shows its method's trial with the lowest sample RMSE."
@@ -35,7 +35,7 @@ func vaeBlocks(r *study.Results) []Block {
 		}
 		blocks = append(blocks,
 			vaeTable(r, g, dataset, Block{Name: "table" + table, Heading: headings[0] + " on " + dataset}),
-			vaeGrid(r, dataset, Figure3Methods, study.ShownPerClass, Block{Name: "figure" + few, Heading: "Figure 3. Means, variances and samples on " + dataset}),
+			vaeGrid(r, dataset, figure3Methods, study.ShownPerClass, Block{Name: "figure" + few, Heading: "Figure 3. Means, variances and samples on " + dataset}),
 			vaeGrid(r, dataset, g.methods, 1, Block{Name: "figure" + all, Heading: headings[1] + " on " + dataset}))
 	}
 	return blocks

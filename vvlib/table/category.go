@@ -4,15 +4,18 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/width"
 )
 
 // Missing reports a cell that is neither a number nor text.
 func (c Column) Missing(row int) bool { return math.IsNaN(c.Numbers[row]) && c.Text(row) == "" }
 
-// Key is a cell as a category: its text in lower case, its number, or "" if it is missing.
+// Key is a cell as a category: its text in lower case and one Unicode form, its number, or "" if it is missing.
 func (c Column) Key(row int) string {
 	if math.IsNaN(c.Numbers[row]) {
-		return strings.ToLower(c.Text(row))
+		return strings.ToLower(norm.NFC.String(width.Fold.String(c.Text(row))))
 	}
 	return strconv.FormatFloat(c.Numbers[row], 'f', -1, 64)
 }

@@ -148,3 +148,10 @@ func TestAWorkbooksDatesAreDates(t *testing.T) {
 		}
 	}
 }
+
+func TestTextThatLooksTheSameIsOneCategory(t *testing.T) {
+	c := table.Column{Numbers: slices.Repeat([]float64{math.NaN()}, 4), Texts: []string{"Caf\u00e9", "cafe\u0301", "ｃａｆé", "cafe"}}
+	if c.Key(0) != c.Key(1) || c.Key(0) != c.Key(2) || c.Key(0) == c.Key(3) {
+		t.Error(c.Key(0), c.Key(1), c.Key(2), c.Key(3))
+	}
+}

@@ -67,3 +67,27 @@ func NewProgram(backend compute.Backend, problem Problem) (*Program, error) {
 
 // Close releases the compiled graphs.
 func (p *Program) Close() { p.exec.Finalize() }
+
+// Programs are those of a model that trains in phases.
+type Programs []*Program
+
+// NewPrograms is NewProgram for each problem.
+func NewPrograms(backend compute.Backend, problems []Problem) (Programs, error) {
+	var programs Programs
+	for _, problem := range problems {
+		program, err := NewProgram(backend, problem)
+		if err != nil {
+			programs.Close()
+			return nil, err
+		}
+		programs = append(programs, program)
+	}
+	return programs, nil
+}
+
+// Close releases the compiled graphs.
+func (all Programs) Close() {
+	for _, p := range all {
+		p.Close()
+	}
+}

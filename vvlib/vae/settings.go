@@ -71,6 +71,11 @@ func Defaults(method string, budget train.Budget, images int) (Settings, error) 
 		return s, fmt.Errorf("unknown budget %q; choose from quick, laptop, paper", budget)
 	}
 	s.Codes, s.Anneal, s.ClipNorm = 1, true, 1
+	// Adam moves a weight by at most the sum of its rates: about 11 in the paper, and under 4 here.
+	// A network makes up for that with many weights, but a component's rate is one weight that has far to go.
+	if m.Name == "v3ae-vbem-star" {
+		s.PriorOptions.Pace = 3
+	}
 	s.CheckEvery = max(100, train.BatchesPerEpoch(images, s.Batch))
 	return s, nil
 }

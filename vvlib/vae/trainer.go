@@ -10,6 +10,7 @@ import (
 	"os"
 
 	"github.com/gomlx/compute"
+	"github.com/gomlx/compute/support/xslices"
 
 	"github.com/vv/vv/vvlib/backend"
 	"github.com/vv/vv/vvlib/images"
@@ -49,7 +50,7 @@ type Trainer struct {
 	size     images.Size
 	device   compute.Backend
 	phases   []phase
-	programs []*train.Program
+	programs train.Programs
 }
 
 // NewTrainer prepares a method on a backend. Close releases it.
@@ -59,23 +60,12 @@ func NewTrainer(device compute.Backend, settings Settings, size images.Size) (*T
 		return nil, err
 	}
 	t := &Trainer{settings: settings, size: size, device: device, phases: l.phases()}
-	for _, p := range t.phases {
-		program, err := train.NewProgram(device, p.problem)
-		if err != nil {
-			t.Close()
-			return nil, err
-		}
-		t.programs = append(t.programs, program)
-	}
-	return t, nil
+	t.programs, err = train.NewPrograms(device, xslices.Map(t.phases, func(p phase) train.Problem { return p.problem }))
+	return t, err
 }
 
 // Close releases the compiled graphs.
-func (t *Trainer) Close() {
-	for _, p := range t.programs {
-		p.Close()
-	}
-}
+func (t *Trainer) Close() { t.programs.Close() }
 
 // Fit trains one model. Its errors are those of train.Program.Run.
 func (t *Trainer) Fit(ctx context.Context, run Run) (result Result, err error) {
