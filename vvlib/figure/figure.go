@@ -58,5 +58,5 @@ func (f Figure) PNG() ([]byte, error) {
 			plots[i][j].Draw(canvas)
 		}
 	}
-	return encode(page.Image().(*image.RGBA), true)
+	return encode(page.Image().(*image.RGBA), true) //nolint:forcetypeassert // vgimg draws on no other kind.
 }

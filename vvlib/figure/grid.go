@@ -35,7 +35,7 @@ const (
 
 // ImageGrid stacks labelled strips. Each pixel becomes a whole number of dots, so edges stay sharp.
 func ImageGrid(description string, tone Tone, strips ...Strip) Figure {
-	const aimedWidth, titleHeight, margin, gap = 720, 26, 6, 1
+	const aimedWidth, widest, titleHeight, margin, gap = 720, 1150, 26, 6, 1
 	typeface := font.DefaultCache.Lookup(sans(15), 15)
 	pen := xfont.Drawer{Src: image.Black, Face: typeface.FontFace(72)}
 	var size images.Size
@@ -47,7 +47,8 @@ func ImageGrid(description string, tone Tone, strips ...Strip) Figure {
 			left = max(left, pen.MeasureString(row.Label).Ceil()+2*margin)
 		}
 	}
-	zoom := max(1, min(4, aimedWidth/max(1, columns*size.Width)))
+	natural := max(1, columns*size.Width)
+	zoom := max(1, min(2, widest/natural), min(4, aimedWidth/natural))
 	cell := image.Pt(zoom*size.Width, zoom*size.Height)
 	canvas := image.NewRGBA(image.Rect(0, 0, left+max(titleWidth, columns*(cell.X+gap))+margin, len(strips)*titleHeight+rows*(cell.Y+gap)+margin))
 	draw.Draw(canvas, canvas.Rect, image.White, image.Point{}, draw.Src)

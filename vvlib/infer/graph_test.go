@@ -44,10 +44,10 @@ func TestTheConditionalMatchesACholeskySolve(t *testing.T) {
 	for i := range m {
 		points[i], targets[i] = rng.NormFloat64(), rng.NormFloat64()
 		for j := range i {
-			gram.SetSym(i, j, math.Exp(-math.Pow(points[i]-points[j], 2)))
+			gram.SetSym(i, j, math.Exp(-(points[i]-points[j])*(points[i]-points[j])))
 		}
 		gram.SetSym(i, i, 1+jitter)
-		k.SetVec(i, math.Exp(-math.Pow(points[i]-at, 2)))
+		k.SetVec(i, math.Exp(-(points[i]-at)*(points[i]-at)))
 	}
 	var factor mat.Cholesky
 	var solved mat.VecDense

@@ -35,8 +35,8 @@ func vaeBlocks(r *study.Results) []Block {
 		}
 		blocks = append(blocks,
 			vaeTable(r, g, dataset, Block{Name: "table" + table, Heading: headings[0] + " on " + dataset}),
-			vaeGrid(r, dataset, figure3Methods, study.ShownPerClass, Block{Name: "figure" + few, Heading: "Figure 3. Means, variances and samples on " + dataset}),
-			vaeGrid(r, dataset, g.methods, 1, Block{Name: "figure" + all, Heading: headings[1] + " on " + dataset}))
+			vaeGrid(r, dataset, figure3Methods, 1, Block{Name: "figure" + few, Heading: "Figure 3. Means, variances and samples on " + dataset}),
+			vaeGrid(r, dataset, g.methods, 2, Block{Name: "figure" + all, Heading: headings[1] + " on " + dataset}))
 	}
 	return blocks
 }
@@ -84,8 +84,8 @@ func vaeFormat(value float64) string {
 	return strconv.FormatFloat(value, 'f', 3, 64)
 }
 
-// vaeGrid shows every stride-th of the images that the trials kept.
-func vaeGrid(r *study.Results, dataset string, methods []string, stride int, b Block) Block {
+// vaeGrid shows that many of each class of the images that the trials kept.
+func vaeGrid(r *study.Results, dataset string, methods []string, perClass int, b Block) Block {
 	b.Text = gridCaption
 	var strips []figure.Strip
 	for _, method := range methods {
@@ -100,8 +100,10 @@ func vaeGrid(r *study.Results, dataset string, methods []string, stride int, b B
 			continue
 		}
 		var shown []int
-		for i := 0; i < kept.Data.Len(); i += stride {
-			shown = append(shown, i)
+		for i := range kept.Data.Len() {
+			if i%study.ShownPerClass < perClass {
+				shown = append(shown, i)
+			}
 		}
 		strip := kept.Strip(vaeLabel(method), kept.Data, kept.Data.Len())
 		for i, row := range strip.Rows {
