@@ -37,16 +37,21 @@ class MathMLRenderer(IPythonRenderer):
     """Typesets mathematics now, where nbconvert would leave it to a script on a CDN."""
 
     def block_math(self, body: str) -> str:
-        return f'<div class="math">{convert(body, display="block")}</div>'
+        return f'<div class="math">{convert(spaced(body), display="block")}</div>'
 
     def inline_math(self, body: str) -> str:
-        return convert(body)
+        return convert(spaced(body))
 
     def heading(self, text: str, level: int, **_: object) -> str:
         return f'<h{level} id="{anchor(text)}">{text}</h{level}>'
 
     def link(self, text: str, url: str, title: str | None = None) -> str:
         return mistune.HTMLRenderer.link(self, text, page_file(url), title)
+
+
+def spaced(latex: str) -> str:
+    """Adds the space that TeX sets after a function's name and around a tilde, and latex2mathml does not."""
+    return re.sub(r"(\\(?:log|cos|sin))\b(?! *(?:[(_]|\\left))", r"\\,\1\\,", latex).replace(r"\sim ", r"\;\sim\;")
 
 
 def anchor(heading: str) -> str:

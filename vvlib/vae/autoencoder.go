@@ -32,6 +32,11 @@ func (a autoencoder) reconstruct(s net.Scope, x *Node, n int, from net.Noise) pi
 	return a.decoder.decode(s, z)
 }
 
+func (a autoencoder) drawCode(s net.Scope, x *Node, from net.Noise) *Node {
+	z, _ := a.codes(s, x, 1, from, a.decoder)
+	return z
+}
+
 func (a autoencoder) generate(s net.Scope, z *Node, _ net.Noise) pixels {
 	return a.decoder.decode(s, z)
 }

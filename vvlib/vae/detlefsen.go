@@ -23,7 +23,11 @@ func (d detlefsen) encode(s net.Scope, x *Node) code {
 }
 
 func (d detlefsen) reconstruct(s net.Scope, x *Node, n int, from net.Noise) pixels {
-	return d.decode(s, d.encode(s.Frozen(), x).draw(1, from), n, from)
+	return d.decode(s, d.drawCode(s, x, from), n, from)
+}
+
+func (d detlefsen) drawCode(s net.Scope, x *Node, from net.Noise) *Node {
+	return d.encode(s.Frozen(), x).draw(1, from)
 }
 
 func (d detlefsen) generate(s net.Scope, z *Node, from net.Noise) pixels {

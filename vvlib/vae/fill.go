@@ -6,21 +6,25 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/vv/vv/vvlib/images"
 )
 
 const (
 	chains = PredictiveCodes
 	sweeps = 12
+	// The draws that starts are chosen from, and a limit on their values.
+	mostStarts, startValues = 2000, 1 << 22
 )
 
 // Fill predicts the pixels that a mask hides, and keeps the others with a Std of 0.
 // masks holds one mask for all images or one for each, and hides where it is above ½.
 // What an image holds under its mask is never read.
 //
-// Each of 20 chains starts the hidden pixels from another draw of the prior, and
-// then repeatedly reconstructs them from the whole (Rezende, Mohamed and Wierstra,
-// 2014). The prediction mixes the chains, so Std covers their disagreement too.
+// Each of 20 chains starts the hidden pixels from one of the draws of the prior that
+// best match the others, and then repeatedly reconstructs them from the whole (Rezende,
+// Mohamed and Wierstra, 2014). A chain moves too slowly to leave a poor start. The prediction mixes the chains, so Std covers their disagreement too.
 func (m *Model) Fill(ctx context.Context, set, masks images.Set) (Prediction, error) {
 	set, err := m.accept(set)
 	if err == nil {
@@ -32,7 +36,7 @@ func (m *Model) Fill(ctx context.Context, set, masks images.Set) (Prediction, er
 	if err != nil {
 		return Prediction{}, err
 	}
-	starts, err := m.Sample(ctx, chains, m.Training().Seed)
+	starts, err := m.Sample(ctx, max(chains, min(mostStarts, startValues/set.Values())), m.Training().Seed)
 	if err != nil {
 		return Prediction{}, err
 	}
@@ -76,12 +80,35 @@ func (f *filling) hides(c, j int) bool {
 
 func (f *filling) start(m *Model, starts images.Set, n int) {
 	f.state, f.last = images.New(f.set.Size, n*chains), newPrediction(f.set.Size, n*chains)
+	var nearest []int
 	for c := range f.state.Len() {
-		copy(f.state.At(c), f.set.At(f.first+c/chains))
-		if f.put(c, starts.At(c%chains)); c%chains == 0 {
+		if copy(f.state.At(c), f.set.At(f.first+c/chains)); c%chains == 0 {
+			nearest = f.byLikeness(c, starts)
+		}
+		if f.put(c, starts.At(nearest[c%chains])); c%chains == 0 {
 			f.streams = append(f.streams, m.streamOf(f.state.At(c)))
 		}
 	}
+}
+
+// byLikeness orders images by their distance from the pixels that chain c sees.
+func (f *filling) byLikeness(c int, starts images.Set) []int {
+	state, distances, order := f.state.At(c), make([]float64, starts.Len()), make([]int, starts.Len())
+	var seen []int
+	for j := range state {
+		if !f.hides(c, j) {
+			seen = append(seen, j)
+		}
+	}
+	for k := range distances {
+		start := starts.At(k)
+		for _, j := range seen {
+			miss := float64(start[j] - state[j])
+			distances[k] += miss * miss
+		}
+	}
+	floats.ArgsortStable(distances, order)
+	return order
 }
 
 func (f *filling) put(c int, values []float32) {

@@ -83,6 +83,9 @@ func Fit(ctx context.Context, set images.Set, o Options) (*Model, error) {
 		result.RemoveCheckpoints()
 		err = fmt.Errorf("%s: %w; try a learning rate below %g", set.Source, err, s.Rate)
 	}
+	if err == nil {
+		err = result.Model.fitCodePrior(ctx, device, run.Train)
+	}
 	if err == nil && o.Out != "" {
 		err = result.Model.SaveFile(o.Out)
 	}

@@ -91,6 +91,8 @@ func MethodNamed(name string) (Method, error) {
 type learner interface {
 	// reconstruct gives n components of the posterior predictive of x [values, images].
 	reconstruct(s net.Scope, x *Node, n int, from net.Noise) pixels
+	// drawCode gives one code for each image.
+	drawCode(s net.Scope, x *Node, from net.Noise) *Node
 	// generate gives the pixels of codes z [latent, images].
 	generate(s net.Scope, z *Node, from net.Noise) pixels
 	// phases are trained in order, each from the state that the last one left.

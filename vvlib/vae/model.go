@@ -1,6 +1,7 @@
 package vae
 
 import (
+	"errors"
 	"fmt"
 	"sync"
 
@@ -27,9 +28,10 @@ type Model struct {
 
 // description is all of a model but its weights.
 type description struct {
-	Settings Settings    `json:"settings"`
-	Size     images.Size `json:"size"`
-	Training Training    `json:"training"`
+	Settings  Settings    `json:"settings"`
+	Size      images.Size `json:"size"`
+	Training  Training    `json:"training"`
+	CodePrior *codePrior  `json:"code_prior,omitempty"`
 }
 
 // Training records how a model was fitted.
@@ -57,6 +59,9 @@ func newModel(device compute.Backend, d description, weights net.Weights) (*Mode
 	d.Settings.Prior = nil
 	if err := d.Size.Validate(); err != nil {
 		return nil, err
+	}
+	if !d.CodePrior.fits(d.Settings.Latent) {
+		return nil, errors.New("the model is damaged: its prior does not fit its codes")
 	}
 	values := d.Size.Values()
 	l, err := newLearner(d.Settings, values)

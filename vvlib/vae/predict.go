@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	. "github.com/gomlx/gomlx/core/graph"
 
@@ -120,7 +121,8 @@ func (m *Model) Check(ctx context.Context, set images.Set) (check.Scores, error)
 	return tally.Scores(), err
 }
 
-// Sample draws n codes from the prior, and gives the pixels of each.
+// Sample draws n codes from the prior, and gives the pixels of each. The prior of a
+// model from Fit is the Normal that best fits its training codes, and otherwise N(0, I).
 func (m *Model) Sample(ctx context.Context, n int, seed uint64) (Prediction, error) {
 	if most := images.MaxTotal / 4 / m.Size().Values(); n < 1 || n > most {
 		return Prediction{}, fmt.Errorf("the number of images must be from 1 to %d, not %d", most, n)
@@ -130,8 +132,8 @@ func (m *Model) Sample(ctx context.Context, n int, seed uint64) (Prediction, err
 		return Prediction{}, err
 	}
 	rng, codes := random.Stream(seed, "codes"), make([]float32, n*m.description.Settings.Latent)
-	for i := range codes {
-		codes[i] = float32(rng.NormFloat64())
+	for code := range slices.Chunk(codes, m.description.Settings.Latent) {
+		m.description.CodePrior.draw(code, rng)
 	}
 	p := newPrediction(m.Size(), n)
 	return p, graph.Each(ctx, codes, func(i int) *rand.Rand { return random.Stream(seed, fmt.Sprint("pixels", i)) }, p.set)

@@ -200,3 +200,15 @@ func TestAStoredModelStillPredicts(t *testing.T) {
 	scores := vvtest.Must(vvtest.Must(vae.LoadFile("testdata/format1.vv"))(t).Check(t.Context(), plain(200, 3)))(t)
 	vvtest.Near(t, "LL", scores.LL, 23.43, 0.01)
 }
+
+func TestNewImagesLookLikeTheDataAfterShortTraining(t *testing.T) {
+	fitted := vvtest.Must(vae.Fit(t.Context(), plain(300, 1), vae.Options{Budget: train.Quick, Steps: 300, Latent: 4}))(t)
+	drawn := vvtest.Must(vvtest.Must(vae.Load(bytes.NewReader(saved(t, fitted))))(t).Sample(t.Context(), 1000, 1))(t)
+	var brightness []float64
+	for i := range drawn.Mean.Len() {
+		brightness = append(brightness, mean(drawn.Mean.At(i)))
+	}
+	centre, spread := stat.MeanStdDev(brightness, nil)
+	vvtest.Near(t, "mean brightness", centre, 0.5, 0.03)
+	vvtest.Near(t, "its std", spread, 0.6/math.Sqrt(12), 0.025)
+}
