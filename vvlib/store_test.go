@@ -1,12 +1,11 @@
 package vvlib_test
 
 import (
-	"archive/zip"
 	"bytes"
 	"io"
 	"os"
-	"strings"
 	"testing"
+	"time"
 
 	"github.com/vv/vv/vvlib"
 	"github.com/vv/vv/vvlib/dataset"
@@ -26,20 +25,17 @@ func TestAModelOfFormatOneStillPredictsTheSame(t *testing.T) {
 	vvtest.Near(t, "95% quantile", first.Quantile(0.95), 80.9043, 1e-3)
 }
 
-// edited replaces text in a model's header, and leaves the archive sound.
-func edited(t testing.TB, model []byte, old, replacement string) []byte {
-	t.Helper()
-	var out bytes.Buffer
-	archive := zip.NewWriter(&out)
-	for _, file := range vvtest.Must(zip.NewReader(bytes.NewReader(model), int64(len(model))))(t).File {
-		content := string(vvtest.Must(io.ReadAll(vvtest.Must(file.Open())(t)))(t))
-		if file.Name == "model.json" {
-			content = strings.Replace(content, old, replacement, 1)
-		}
-		vvtest.Must(io.WriteString(vvtest.Must(archive.CreateHeader(&zip.FileHeader{Name: file.Name}))(t), content))(t)
+func TestNoNumberInAHeaderIsTrusted(t *testing.T) {
+	t.Setenv("GOMLX_BACKEND", "go")
+	data := sales(t, time.DateOnly)
+	for _, method := range []string{"ensemble", "detlefsen", "vbem-star"} {
+		model := vvtest.Must(vvlib.Fit(t.Context(), data, vvlib.Options{Targets: []string{"y"}, Method: method, Steps: 100}))(t)
+		vvtest.SurvivesEveryNumber(t, saved(t, model), func(from io.Reader) {
+			if model, err := vvlib.Load(from); err == nil {
+				_, _ = model.Predict(data.Subset([]int{1}))
+			}
+		})
 	}
-	vvtest.OK(t, archive.Close())
-	return out.Bytes()
 }
 
 func TestDamagedModelsAreRefused(t *testing.T) {
@@ -55,10 +51,10 @@ func TestDamagedModelsAreRefused(t *testing.T) {
 		"all but a byte": {good[:len(good)-1], "truncated"},
 		"one bit":        {flipped, "damaged"},
 		"a table":        {[]byte("a,b\n1,2\n"), "not a vv model"},
-		"later format":   {edited(t, good, `"format":1`, `"format":2`), "later release"},
-		"later encoder":  {edited(t, good, `"kind":"number"`, `"kind":"image"`), "later release"},
-		"huge tensor":    {edited(t, good, `"dims":[50,`, `"dims":[4000000000000,`), "damaged"},
-		"other network":  {edited(t, good, `"hidden":[50]`, `"hidden":[40]`), "needs weights"},
+		"later format":   {vvtest.Edited(t, good, `"format":1`, `"format":2`), "later release"},
+		"later encoder":  {vvtest.Edited(t, good, `"kind":"number"`, `"kind":"image"`), "later release"},
+		"huge tensor":    {vvtest.Edited(t, good, `"dims":[50,`, `"dims":[4000000000000,`), "damaged"},
+		"other network":  {vvtest.Edited(t, good, `"hidden":[50]`, `"hidden":[40]`), "needs weights"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := vvlib.Load(bytes.NewReader(c.content))
@@ -73,7 +69,7 @@ func FuzzLoad(f *testing.F) {
 	f.Add(`"elu"`, `"other"`)
 	f.Add(`"student"`, `"detlefsen"`)
 	f.Fuzz(func(t *testing.T, old, replacement string) {
-		if model, err := vvlib.Load(bytes.NewReader(edited(t, good, old, replacement))); err == nil && len(model.Targets()) == 0 {
+		if model, err := vvlib.Load(bytes.NewReader(vvtest.Edited(t, good, old, replacement))); err == nil && len(model.Targets()) == 0 {
 			t.Error("a model without targets was loaded")
 		}
 	})

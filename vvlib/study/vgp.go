@@ -11,6 +11,7 @@ import (
 
 	"github.com/vv/vv/vvlib/dataset"
 	"github.com/vv/vv/vvlib/dlgm"
+	"github.com/vv/vv/vvlib/images"
 	"github.com/vv/vv/vvlib/internal/numtext"
 	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/vae"
@@ -43,6 +44,14 @@ func vgpEvaluation(method string, budget Budget, images int) vgpSettings {
 		return vgpSettings{Draws: 1000, TestImages: images}
 	}
 	return vgpSettings{Draws: 250, TestImages: min(images, 2000)}
+}
+
+// someOf picks up to n images at random, since the fixed binarisation's test set is sorted by digit.
+func someOf(set images.Set, n int) images.Set {
+	if n >= set.Len() {
+		return set
+	}
+	return set.Subset(random.Stream(0, "scored").Perm(set.Len())[:n])
 }
 
 func loadVGP(ctx context.Context, name string, s Setting) (Task, error) {
@@ -90,7 +99,7 @@ func (v vgpRunner) Run(ctx context.Context, trial int) (map[string]string, error
 	if err != nil {
 		return nil, err
 	}
-	scores, err := model.Evaluate(ctx, v.data.Test.First(v.settings.TestImages), v.settings.Draws)
+	scores, err := model.Evaluate(ctx, someOf(v.data.Test, v.settings.TestImages), v.settings.Draws)
 	if err != nil {
 		return nil, err
 	}
