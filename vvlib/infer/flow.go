@@ -21,6 +21,9 @@ type Flow struct {
 func (f Flow) Draw(s Site) Draw {
 	d, n, length := f.MeanField.Draw(s), s.Dims, cmp.Or(f.Length, 8)
 	dot := func(a, b *Node) *Node { return ReduceAndKeep(Mul(a, b), ReduceSum, -2) }
+	if s.Features != nil { // Every map answers to every feature, and a long flow diverges on the sum of their steps.
+		s.Features = MulScalar(s.Features, 1/math.Sqrt(float64(length)))
+	}
 	local := func(name string, n int, init net.Init) *Node {
 		return Reshape(s.Local(name, length*n, init), length, n, -1)
 	}
@@ -28,7 +31,7 @@ func (f Flow) Draw(s Site) Draw {
 	// u is moved along w until wᵀu > −1, which makes the map invertible. The
 	// shift by log(e − 1) lets u = 0 stay where it is, so a flow starts as the identity.
 	raw := dot(w, u)
-	slopes := MinusOne(net.Positive(AddScalar(raw, math.Log(math.E-1))))
+	slopes := MaxScalar(MinusOne(net.Positive(AddScalar(raw, math.Log(math.E-1)))), -0.9999)
 	u = Add(u, Mul(w, Div(Sub(slopes, raw), AddScalar(dot(w, w), 1e-12))))
 
 	us, ws, h := op.Unstack(u), op.Unstack(w), op.Unstack(b)

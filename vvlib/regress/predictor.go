@@ -13,13 +13,14 @@ import (
 	"github.com/gomlx/gomlx/core/tensors"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/vv/vv/vvlib/backend"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/predictive"
 )
 
 // Prediction compiles for two batch sizes, both whole tiles of the Go backend's
 // kernels. A row meets the same arithmetic in any place of either, and so predicts
-// the same in any company.
+// the same in any company. The plain kernels add in another order for few rows, and get one size.
 const fewRows, predictRows = 16, 64
 
 // Predictor evaluates trained weights. It is safe for concurrent use, and the
@@ -36,7 +37,7 @@ type ValueFunc func(target int, parameters []float64) predictive.Distribution
 
 // NewPredictor checks that the weights fit the method. Weights that only training
 // uses, such as the prior's, may be absent.
-func NewPredictor(backend compute.Backend, settings Settings, shape Shape, weights net.Weights) (*Predictor, error) {
+func NewPredictor(device compute.Backend, settings Settings, shape Shape, weights net.Weights) (*Predictor, error) {
 	settings.Prior = nil
 	l, err := newLearner(settings, shape)
 	if err != nil {
@@ -44,7 +45,7 @@ func NewPredictor(backend compute.Backend, settings Settings, shape Shape, weigh
 	}
 	var value func([]float64) predictive.Distribution
 	var once sync.Once
-	return NewPredictorOf(backend, shape, weights, func(s net.Scope, x *Node) *Node {
+	return NewPredictorOf(device, shape, weights, func(s net.Scope, x *Node) *Node {
 		f := l.predict(s, x)
 		once.Do(func() { value = f.value })
 		return f.parameters()
@@ -52,22 +53,22 @@ func NewPredictor(backend compute.Backend, settings Settings, shape Shape, weigh
 }
 
 // NewPredictorOf is NewPredictor for any graph from x [inputs, rows] to parameters [n, targets, rows].
-func NewPredictorOf(backend compute.Backend, shape Shape, weights net.Weights, parameters func(s net.Scope, x *Node) *Node, value ValueFunc) (*Predictor, error) {
+func NewPredictorOf(device compute.Backend, shape Shape, weights net.Weights, parameters func(s net.Scope, x *Node) *Node, value ValueFunc) (*Predictor, error) {
 	p := &Predictor{shape: shape, value: value}
-	specs, err := net.Declare(backend, func(g *Graph, s net.Scope) {
+	specs, err := net.Declare(device, func(g *Graph, s net.Scope) {
 		parameters(s, Parameter(g, "x", shapes.Make(dtypes.Float32, shape.Inputs, predictRows)))
 	})
 	if err != nil {
 		return nil, fmt.Errorf("building the model: %w", err)
 	}
-	onDevice, err := weights.OnDevice(backend, specs)
+	onDevice, err := weights.OnDevice(device, specs)
 	if err != nil {
 		return nil, err
 	}
 	for _, t := range onDevice {
 		p.weights = append(p.weights, t)
 	}
-	p.exec, err = NewExec(backend, func(inputs []*Node) *Node { return parameters(net.Bind(specs, inputs[1:]), inputs[0]) })
+	p.exec, err = NewExec(device, func(inputs []*Node) *Node { return parameters(net.Bind(specs, inputs[1:]), inputs[0]) })
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +96,7 @@ func (p *Predictor) Each(x *mat.Dense, visit func(row, target int, parameters []
 		return fmt.Errorf("the model takes %d inputs, not %d", p.shape.Inputs, inputs)
 	}
 	size := predictRows
-	if rows <= fewRows {
+	if rows <= fewRows && backend.VectorKernels && runtime.GOARCH == "amd64" {
 		size = fewRows
 	}
 	batch, targets := net.NewArray(inputs, size), p.shape.Targets

@@ -2,6 +2,7 @@ package study
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"github.com/vv/vv/vvlib/images"
 	"github.com/vv/vv/vvlib/internal/numtext"
 	"github.com/vv/vv/vvlib/internal/random"
+	"github.com/vv/vv/vvlib/train"
 	"github.com/vv/vv/vvlib/vae"
 )
 
@@ -96,6 +98,9 @@ func (v vgpRunner) Run(ctx context.Context, trial int) (map[string]string, error
 	}
 	checkpoint := filepath.Join(v.out, fmt.Sprintf("vgp.%s.%d.checkpoint", hash, trial))
 	model, err := v.Fit(ctx, dlgm.Run{Seed: trialSeed(trial), Train: v.data.Train, HeldOut: v.data.Validation, Checkpoint: checkpoint})
+	if errors.Is(err, train.ErrDiverged) {
+		os.Remove(checkpoint)
+	}
 	if err != nil {
 		return nil, err
 	}
