@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -98,6 +99,10 @@ func (t *training) work(ctx context.Context, worker int, members []int) error {
 	}
 	defer program.Close()
 	for _, k := range members {
+		// XLA's copy of a large table lies outside Go's heap, and cannot reuse the garbage of preparing it.
+		if len(t.data.Values.Values) > 1<<23 {
+			debug.FreeOSMemory()
+		}
 		if t.result.Reports[k], err = program.Run(ctx, t.job(k)); err != nil {
 			return err
 		}
