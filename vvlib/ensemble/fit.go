@@ -83,7 +83,7 @@ type training struct {
 
 func (t *training) work(ctx context.Context, worker int, members []int) error {
 	open := backend.ForWorker
-	if t.Rows < smallRows {
+	if t.Rows < briefRows {
 		open = backend.ForBriefWork
 	}
 	device, err := open(worker)

@@ -13,8 +13,8 @@ import (
 // Name is the method's name.
 const Name = "ensemble"
 
-// smallRows is the size below which networks are small, and train before XLA would have compiled.
-const smallRows = 2000
+// Below smallRows the networks are small, and below briefRows the Go backend trains them sooner than XLA compiles and does.
+const smallRows, briefRows = 2000, 8000
 
 // Settings describe an ensemble and its training. Start from Defaults.
 type Settings struct {

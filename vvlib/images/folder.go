@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/vv/vv/vvlib/internal/parallel"
 )
 
 func isPicture(name string) bool {
@@ -21,7 +23,7 @@ func isPicture(name string) bool {
 
 // readFolder reads the pictures at or below a folder, in order of name, and passes over hidden files.
 func readFolder(folder string) (Set, error) {
-	all := Set{Source: folder}
+	var names []string
 	err := fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch hidden := name != "." && err == nil && strings.HasPrefix(entry.Name(), "."); {
 		case err != nil:
@@ -31,16 +33,32 @@ func readFolder(folder string) (Set, error) {
 		case hidden || entry.IsDir() || !isPicture(name):
 			return nil
 		}
-		one, err := readPicture(filepath.Join(folder, name))
-		if err != nil {
-			return err
-		}
-		return all.add(one, name)
+		names = append(names, name)
+		return nil
 	})
-	if err == nil && all.Len() == 0 {
-		err = fmt.Errorf("%s holds no PNG or JPEG files", folder)
+	if err != nil {
+		return Set{}, err
 	}
-	return all, err
+	if len(names) == 0 {
+		return Set{}, fmt.Errorf("%s holds no PNG or JPEG files", folder)
+	}
+	all := Set{Source: folder}
+	for block := range slices.Chunk(names, 128) {
+		pictures := make([]Set, len(block))
+		err := parallel.Chunks(len(block), 8, func(first, end int) (err error) {
+			for i := first; i < end && err == nil; i++ {
+				pictures[i], err = readPicture(filepath.Join(folder, block[i]))
+			}
+			return err
+		})
+		for i := 0; i < len(block) && err == nil; i++ {
+			err = all.add(pictures[i], block[i])
+		}
+		if err != nil {
+			return Set{}, err
+		}
+	}
+	return all, nil
 }
 
 // add turns the whole set to colour at its first colour image.

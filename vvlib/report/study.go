@@ -28,8 +28,10 @@ func ForResults(r *study.Results) Document {
 	case "vgp":
 		d.Blocks = append(d.Blocks, vgpBlocks(r)...)
 	}
-	for i := range d.Blocks {
-		d.Blocks[i].Heading += fmt.Sprintf(" (%s protocol, %s budget)", r.Protocol, r.Budget)
+	for i, b := range d.Blocks {
+		if b.Name != publishedBlock {
+			d.Blocks[i].Heading += fmt.Sprintf(" (%s protocol, %s budget)", r.Protocol, r.Budget)
+		}
 	}
 	return d
 }

@@ -25,6 +25,9 @@ var publishedVGP = [][3]string{
 	{"draw-vgp", "DRAW, VGP", "79.88"},
 }
 
+// publishedBlock holds no run of ours, and so has no protocol.
+const publishedBlock = "published"
+
 // vgpBlocks are "table-DATASET" and "samples-DATASET" for each data set, and "published".
 func vgpBlocks(r *study.Results) []Block {
 	columns := []string{"bound", "estimate", "active_units", "auxiliary"}
@@ -69,7 +72,7 @@ func vgpBlocks(r *study.Results) []Block {
 		t.Rows = append(t.Rows, Cells(row[1], row[2], row[0]))
 	}
 	return append(blocks, Block{
-		Name: "published", Heading: "Published figures, for reference", Tables: []Table{t},
+		Name: publishedBlock, Heading: "Published figures, for reference", Tables: []Table{t},
 		Text: "From the slides of Tran, Ranganath and Blei (2016). The rows mix binarisations, networks, bounds and estimates, and had far longer training.",
 	})
 }

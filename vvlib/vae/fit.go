@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/gomlx/compute"
+
 	"github.com/vv/vv/vvlib/backend"
 	"github.com/vv/vv/vvlib/images"
 	"github.com/vv/vv/vvlib/internal/random"
@@ -68,7 +70,11 @@ func Fit(ctx context.Context, set images.Set, o Options) (*Model, error) {
 	s.Steps, s.Rate, s.Latent, s.Prior = cmp.Or(o.Steps, s.Steps), cmp.Or(o.Rate, s.Rate), cmp.Or(o.Latent, s.Latent), o.Prior
 	s.Posterior = o.Posterior
 
-	device, err := backend.ForLargeModel()
+	open := backend.ForLargeModel
+	if o.Budget == train.Quick && s.Steps*set.Values() < 1<<21 {
+		open = func() (compute.Backend, error) { return backend.ForBriefWork(0) }
+	}
+	device, err := open()
 	if err != nil {
 		return nil, err
 	}
