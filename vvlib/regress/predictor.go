@@ -20,7 +20,7 @@ import (
 
 // Prediction compiles for two batch sizes, both whole tiles of the Go backend's
 // kernels. A row meets the same arithmetic in any place of either, and so predicts
-// the same in any company. The plain kernels add in another order for few rows, and get one size.
+// the same in any company. XLA and the plain kernels add in another order for few rows, and get one size.
 const fewRows, predictRows = 16, 64
 
 // Predictor evaluates trained weights. It is safe for concurrent use, and the
@@ -30,6 +30,7 @@ type Predictor struct {
 	weights []any // Tensors, in the order that exec takes them.
 	exec    *Exec
 	value   ValueFunc
+	tiled   bool
 }
 
 // ValueFunc turns the parameters of one row and target into a distribution.
@@ -54,7 +55,7 @@ func NewPredictor(device compute.Backend, settings Settings, shape Shape, weight
 
 // NewPredictorOf is NewPredictor for any graph from x [inputs, rows] to parameters [n, targets, rows].
 func NewPredictorOf(device compute.Backend, shape Shape, weights net.Weights, parameters func(s net.Scope, x *Node) *Node, value ValueFunc) (*Predictor, error) {
-	p := &Predictor{shape: shape, value: value}
+	p := &Predictor{shape: shape, value: value, tiled: backend.Name(device) == "go-simd" && runtime.GOARCH == "amd64"}
 	specs, err := net.Declare(device, func(g *Graph, s net.Scope) {
 		parameters(s, Parameter(g, "x", shapes.Make(dtypes.Float32, shape.Inputs, predictRows)))
 	})
@@ -96,7 +97,7 @@ func (p *Predictor) Each(x *mat.Dense, visit func(row, target int, parameters []
 		return fmt.Errorf("the model takes %d inputs, not %d", p.shape.Inputs, inputs)
 	}
 	size := predictRows
-	if rows <= fewRows && backend.VectorKernels && runtime.GOARCH == "amd64" {
+	if rows <= fewRows && p.tiled {
 		size = fewRows
 	}
 	batch, targets := net.NewArray(inputs, size), p.shape.Targets
