@@ -25,6 +25,14 @@ func TestAModelOfFormatOneStillPredictsTheSame(t *testing.T) {
 	vvtest.Near(t, "95% quantile", first.Quantile(0.95), 80.9043, 1e-3)
 }
 
+// This one was fitted to 60 generated rows with a date and a category, and must not be written again either.
+func TestAnEnsembleOfFormatOneStillPredictsTheSame(t *testing.T) {
+	model := vvtest.Must(vvlib.LoadFile("testdata/format1-ensemble.vv"))(t)
+	first := vvtest.Must(model.Predict(read(t, "day,site,dose,width\n2025-03-04,north,1500,3\n")))(t)[0][0]
+	vvtest.Near(t, "mean", first.Mean(), 5.19248, 1e-3)
+	vvtest.Near(t, "95% quantile", first.Quantile(0.95), 6.19747, 1e-3)
+}
+
 func TestNoNumberInAHeaderIsTrusted(t *testing.T) {
 	t.Setenv("GOMLX_BACKEND", "go")
 	data := sales(t, time.DateOnly)
