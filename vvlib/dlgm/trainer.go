@@ -7,7 +7,6 @@ import (
 
 	"github.com/gomlx/compute"
 	. "github.com/gomlx/gomlx/core/graph"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/vv/vv/vvlib/images"
 	"github.com/vv/vv/vvlib/infer"
@@ -66,8 +65,7 @@ type Run struct {
 func (t *Trainer) Fit(ctx context.Context, run Run) (*Model, error) {
 	const checks = 10
 	data := train.DataOf(run.Train.Pixels, t.Values())
-	sample, order := mat.NewDense(min(data.Len(), 2000), t.Values(), nil), random.Stream(run.Seed, "sample").Perm(data.Len())
-	sample.Apply(func(i, p int, _ float64) float64 { return float64(run.Train.At(order[i])[p]) }, sample)
+	sample := run.Train.Subset(random.Stream(run.Seed, "sample").Perm(data.Len())[:min(data.Len(), 2000)]).Matrix()
 	epochs := train.NewEpochs(data, random.Stream(run.Seed, "batches"))
 	report, err := t.program.Run(ctx, train.Job{
 		Seed: run.Seed, Train: data, HeldOut: train.DataOf(run.HeldOut.Pixels, t.Values()), Checkpoint: run.Checkpoint, Progress: run.Progress,

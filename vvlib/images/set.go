@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+
+	"gonum.org/v1/gonum/mat"
 )
 
 // The limits on what is read.
@@ -160,4 +162,13 @@ func (s Set) Image(i int) *image.RGBA {
 		picture.SetRGBA(p%s.Width, p/s.Width, color.RGBA{level(0), level(1), level(2), 255})
 	}
 	return picture
+}
+
+// Matrix copies the set as [images, values].
+func (s Set) Matrix() *mat.Dense {
+	values := make([]float64, len(s.Pixels))
+	for i, v := range s.Pixels {
+		values[i] = float64(v)
+	}
+	return mat.NewDense(s.Len(), s.Values(), values)
 }

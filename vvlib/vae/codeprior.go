@@ -7,15 +7,12 @@ import (
 	"slices"
 
 	"github.com/gomlx/compute"
-	. "github.com/gomlx/gomlx/core/graph"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/vv/vv/vvlib/images"
-	"github.com/vv/vv/vvlib/internal/batched"
 	"github.com/vv/vv/vvlib/internal/random"
-	"github.com/vv/vv/vvlib/net"
 )
 
 // codePrior is the Normal that best fits the training images' codes, and so gives the
@@ -34,19 +31,9 @@ func (m *Model) fitCodePrior(ctx context.Context, device compute.Backend, set im
 	if err != nil {
 		return err
 	}
-	graph, err := batched.Compile(device, m.weights, set.Values(), 64, func(s net.Scope, x *Node, from net.Noise) []*Node {
-		return []*Node{l.drawCode(s, x, from)}
-	})
-	if err != nil {
-		return err
-	}
-	rng, codes := random.Stream(m.Training().Seed, "code prior"), mat.NewDense(draws, settings.Latent, nil)
+	rng := random.Stream(m.Training().Seed, "code prior")
 	order := slices.Repeat(rng.Perm(set.Len()), 1+draws/set.Len())[:draws]
-	err = graph.Each(ctx, set.Subset(order).Pixels, func(int) *rand.Rand { return rng }, func(i int, z [][]float32, _ *rand.Rand) {
-		for j, value := range z[0] {
-			codes.Set(i, j, float64(value))
-		}
-	})
+	codes, err := encoder{settings.Latent, 64, l.drawCode}.apply(ctx, device, m.weights, set.Subset(order), rng)
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/vv/vv/vvlib/images"
-	"github.com/vv/vv/vvlib/internal/batched"
 	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/internal/spatial"
 	"github.com/vv/vv/vvlib/net"
@@ -43,7 +42,8 @@ func (d detlefsen) planMean(_ context.Context, _ compute.Backend, run Run, job *
 }
 
 func (d detlefsen) planVariance(ctx context.Context, device compute.Backend, run Run, job *train.Job) (err error) {
-	if job.Inputs, err = d.meanCodes(ctx, device, run.Train, job.State.Weights); err != nil {
+	means := encoder{d.Latent, 256, func(s net.Scope, x *Node, _ net.Noise) *Node { return d.encode(s, x).mean }}
+	if job.Inputs, err = means.apply(ctx, device, job.State.Weights, run.Train, nil); err != nil {
 		return err
 	}
 	rng := random.Stream(run.Seed, "neighbours")
@@ -66,28 +66,12 @@ func (d detlefsen) planVariance(ctx context.Context, device compute.Backend, run
 	return nil
 }
 
-// meanCodes encodes the training images, [images, latent].
-func (d detlefsen) meanCodes(ctx context.Context, device compute.Backend, set images.Set, weights net.Weights) (*mat.Dense, error) {
-	encoder, err := batched.Compile(device, weights, d.values, 256, func(s net.Scope, x *Node, _ net.Noise) []*Node {
-		return []*Node{d.encode(s, x).mean}
-	})
-	if err != nil {
-		return nil, err
-	}
-	codes := mat.NewDense(set.Len(), d.Latent, nil)
-	return codes, encoder.Each(ctx, set.Pixels, nil, func(i int, outputs [][]float32, _ *rand.Rand) {
-		for j, v := range outputs[0] {
-			codes.Set(i, j, float64(v))
-		}
-	})
-}
-
 // principalComponents projects the images on the directions that hold half of
 // their variance. A sample of them finds so few directions well enough.
 func principalComponents(set images.Set, rng *rand.Rand) (*mat.Dense, error) {
 	const sampled = 500
 	var pc stat.PC
-	if !pc.PrincipalComponents(matrixOf(set.Subset(rng.Perm(set.Len())[:min(sampled, set.Len())])), nil) {
+	if !pc.PrincipalComponents(set.Subset(rng.Perm(set.Len())[:min(sampled, set.Len())]).Matrix(), nil) {
 		return nil, errors.New("the images have no principal components")
 	}
 	var directions mat.Dense
@@ -101,7 +85,7 @@ func principalComponents(set images.Set, rng *rand.Rand) (*mat.Dense, error) {
 	leading := mat.DenseCopyOf(directions.Slice(0, set.Values(), 0, kept).T())
 	places := mat.NewDense(set.Len(), kept, nil)
 	for i := range set.Len() {
-		image := matrixOf(set.Subset([]int{i})).RawRowView(0)
+		image := set.Subset([]int{i}).Matrix().RawRowView(0)
 		for j := range kept {
 			places.Set(i, j, floats.Dot(image, leading.RawRowView(j)))
 		}

@@ -5,9 +5,7 @@ import (
 
 	"github.com/gomlx/compute"
 	. "github.com/gomlx/gomlx/core/graph"
-	"gonum.org/v1/gonum/mat"
 
-	"github.com/vv/vv/vvlib/images"
 	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/train"
@@ -53,11 +51,3 @@ func (d design) rate(t, steps int) float64 {
 }
 
 func (d design) checksAfter(t int) bool { return (t+1)%d.CheckEvery == 0 || t+1 == d.Steps }
-
-func matrixOf(set images.Set) *mat.Dense {
-	values := make([]float64, len(set.Pixels))
-	for i, v := range set.Pixels {
-		values[i] = float64(v)
-	}
-	return mat.NewDense(set.Len(), set.Values(), values)
-}

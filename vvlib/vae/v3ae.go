@@ -78,5 +78,5 @@ func (v v3ae) objective(s net.Scope, z *Node, batch *train.Batch) *Node {
 func startingImages(run Run, n int) *mat.Dense {
 	order := random.Stream(run.Seed, "pseudo-images").Perm(run.Train.Len())
 	classes := len(run.Train.PerClass(1, order))
-	return matrixOf(run.Train.Subset(run.Train.PerClass((max(n, pseudoImages)+classes-1)/classes, order)))
+	return run.Train.Subset(run.Train.PerClass((max(n, pseudoImages)+classes-1)/classes, order)).Matrix()
 }
