@@ -1,7 +1,9 @@
 version: "2"
 linters:
-  enable: [errorlint, forcetypeassert, nolintlint, revive, unconvert, unparam, usetesting]
+  enable: [errorlint, forcetypeassert, lll, nolintlint, revive, unconvert, unparam, usetesting]
   settings:
+    lll:
+      line-length: 120
     staticcheck:
       dot-import-whitelist: [github.com/gomlx/gomlx/core/graph]
   exclusions:
