@@ -25,3 +25,12 @@ type Distribution interface {
 func Interval(d Distribution, level float64) (lower, upper float64) {
 	return d.Quantile((1 - level) / 2), d.Quantile((1 + level) / 2)
 }
+
+// Below is P(Y < y). It is less than the CDF only at an atom: a value, such as a
+// count, that has a probability of its own.
+func Below(d Distribution, y float64) float64 {
+	if atomic, ok := d.(interface{ below(y float64) float64 }); ok {
+		return atomic.below(y)
+	}
+	return d.CDF(y)
+}
