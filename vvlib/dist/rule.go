@@ -65,3 +65,6 @@ func Quadrature(q Gamma) Rule {
 	floats.Scale(math.Sqrt(total/variance), flat)
 	return Rule{Z: SharedScores(q.Shape, flat, len(z[0])), Weights: weights}
 }
+
+// HasQuadrature says whether Quadrature takes q, which it does in one or two dimensions.
+func (q Gamma) HasQuadrature() bool { return q.Shape.Shape().Dim(0) <= MaxQuadratureDims }

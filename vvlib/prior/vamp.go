@@ -32,3 +32,7 @@ func (p VAMP) KL(m Model, q dist.Gamma) *Node {
 	}
 	return q.MixtureKL(mixture, m.Rule())
 }
+
+// CallsPosterior marks a prior whose components come from Model.Posterior. Where that draws
+// noise, as an autoencoder's does, the model can then give each of its draws components of its own.
+func (VAMP) CallsPosterior() {}
