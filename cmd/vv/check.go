@@ -28,17 +28,20 @@ func checkCommand() *cobra.Command {
 				return err
 			}
 			surprises, err := model.Surprises(t)
+			if err != nil {
+				return err
+			}
 			for _, s := range surprises {
 				newStatus(cmd).note("note: %s", s)
 			}
-			if err == nil && page != "" {
-				var d report.Document
-				if d, err = report.ForTable(model, t, scores); err == nil {
-					err = d.WriteFile(page, report.HTML)
+			if page != "" {
+				document, err := report.ForTable(model, t, scores)
+				if err != nil {
+					return err
 				}
-			}
-			if err != nil {
-				return err
+				if err := document.WriteFile(page, report.HTML); err != nil {
+					return err
+				}
 			}
 			return writeResult(cmd, scores, asJSON)
 		},

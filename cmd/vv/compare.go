@@ -28,12 +28,14 @@ func compareCommand() *cobra.Command {
 		status := newStatus(cmd)
 		c.Progress = func(p train.Progress) { status.show("%d of %d fits", p.Step, p.Steps) }
 		folds, err := vvlib.Compare(cmd.Context(), t, c)
-		if status.clear(); err != nil {
+		status.clear()
+		if err != nil {
 			return err
 		}
 		return report.ForComparison(t.Source, folds).Write(cmd.OutOrStdout(), report.Format(format))
 	}
-	cmd.Flags().StringSliceVar(&c.Methods, "methods", []string{vvlib.DefaultMethod, "normal", "student", "beta-nll", "faithful"}, "methods to compare")
+	usualMethods := []string{vvlib.DefaultMethod, "normal", "student", "beta-nll", "faithful"}
+	cmd.Flags().StringSliceVar(&c.Methods, "methods", usualMethods, "methods to compare")
 	cmd.Flags().IntVar(&c.Folds, "folds", 5, "number of folds")
 	cmd.Flags().StringVar(&format, "format", string(report.Markdown), "md, html, tex or csv")
 	return cmd

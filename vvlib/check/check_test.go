@@ -13,7 +13,8 @@ import (
 
 func TestScoresOfOneRowWithTwoTargets(t *testing.T) {
 	tally := check.NewTally(1)
-	tally.Add([]predictive.Distribution{predictive.Normal{Loc: 1, Scale: 1}, predictive.Normal{Loc: 0, Scale: 2}}, []float64{0, 4})
+	row := []predictive.Distribution{predictive.Normal{Loc: 1, Scale: 1}, predictive.Normal{Loc: 0, Scale: 2}}
+	tally.Add(row, []float64{0, 4})
 	s := tally.Scores()
 	vvtest.Near(t, "LL", s.LL, -math.Log(2*math.Pi)-math.Log(2)-0.5-2, 1e-12)
 	vvtest.Near(t, "mean bias", s.MeanBias, (1-4)/2.0, 1e-12)
@@ -40,7 +41,8 @@ func TestTheTrueDistributionPassesEveryCheck(t *testing.T) {
 
 func TestJSONHasTheDocumentedNames(t *testing.T) {
 	got := string(vvtest.Must(json.Marshal(check.Scores{Rows: 2, LL: -1.5, VarRMSE: math.Inf(1)}))(t))
-	want := `{"rows":2,"ll":-1.5,"mean_bias":0,"mean_rmse":0,"var_bias":0,"var_rmse":null,"sample_bias":0,"sample_rmse":0,"crps":0,"coverage90":0}`
+	want := `{"rows":2,"ll":-1.5,"mean_bias":0,"mean_rmse":0,"var_bias":0,"var_rmse":null,` +
+		`"sample_bias":0,"sample_rmse":0,"crps":0,"coverage90":0}`
 	if got != want {
 		t.Errorf("got %s", got)
 	}

@@ -9,9 +9,9 @@ import (
 
 // Metric is one field of Scores.
 type Metric struct {
-	Name  string // In CSV and JSON.
-	Label string
-	Of    func(*Scores) *float64
+	Name  string                 // In CSV and JSON.
+	Label string                 // For people.
+	Of    func(*Scores) *float64 // Finds the field, to read or to set.
 }
 
 // PaperMetrics lists the paper's seven checks, in its order.
@@ -37,7 +37,7 @@ func Metrics() []Metric {
 
 // Metrics lists those that the scores have. Images have no CDF, and so only the paper's.
 func (s Scores) Metrics() []Metric {
-	if s.PIT == [Bins]int{} {
+	if s.PIT == [pitBins]int{} {
 		return PaperMetrics()
 	}
 	return Metrics()

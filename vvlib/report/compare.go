@@ -4,49 +4,75 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/gomlx/compute/support/xslices"
+
 	"github.com/vv/vv/vvlib"
 	"github.com/vv/vv/vvlib/check"
 	"github.com/vv/vv/vvlib/internal/numtext"
 	"github.com/vv/vv/vvlib/study"
 )
 
+// secondsToFit is compared beside the scores, though it is not one of them.
+var secondsToFit = check.Metric{Name: "seconds", Label: "Seconds to fit"}
+
 // ForComparison reports vvlib.Compare, in one block named "comparison".
 func ForComparison(source string, folds []vvlib.Fold) Document {
-	names, trials := []string{"seconds"}, make([]study.Trial, len(folds))
+	g := summarizeFolds(folds)
+	text := fmt.Sprintf("Mean±std over %d folds. ", len(folds)/max(1, len(g.methods))) +
+		"The winner of each score is bold: the highest LL, or else the nearest to zero. † marks a tie with it, " +
+		"by a Kolmogorov–Smirnov test at p ≥ 0.05, which needs at least four folds. Ties include wins."
+	block := Block{Name: "comparison", Text: text, Tables: []Table{comparisonTable(g)}}
+	return Document{Title: "Methods compared on " + source, Blocks: []Block{block}}
+}
+
+func comparedMetrics() []check.Metric { return append(check.Metrics(), secondsToFit) }
+
+// summarizeFolds takes each fold for a trial of a study with one unnamed data set.
+func summarizeFolds(folds []vvlib.Fold) grid {
+	trials := make([]study.Trial, len(folds))
 	for i, f := range folds {
-		trials[i] = study.Trial{Key: study.Key{Method: f.Method, Trial: f.Fold}, Values: map[string]string{"seconds": numtext.Format(f.Seconds)}}
-		for _, m := range check.Metrics() {
-			names, trials[i].Values[m.Name] = appendNew(names, m.Name), numtext.Format(*m.Of(&f.Scores))
+		values := map[string]string{secondsToFit.Name: numtext.Format(f.Seconds)}
+		for _, metric := range check.Metrics() {
+			values[metric.Name] = numtext.Format(*metric.Of(&f.Scores))
 		}
+		trials[i] = study.Trial{Key: study.Key{Method: f.Method, Trial: f.Fold}, Values: values}
 	}
-	g, t := summarize(trials, names), Table{Header: []string{"Score"}}
-	t.Header = append(t.Header, g.methods...)
+	names := xslices.Map(comparedMetrics(), func(m check.Metric) string { return m.Name })
+	return summarize(trials, names)
+}
+
+// comparisonTable has a row for each score, and a column for each method.
+func comparisonTable(g grid) Table {
+	t := Table{Header: append([]string{"Score"}, g.methods...)}
 	records := make([]record, len(g.methods))
-	for _, metric := range append(check.Metrics(), check.Metric{Name: "seconds", Label: "Seconds to fit"}) {
+	for _, metric := range comparedMetrics() {
+		hasWinner := metric.Name != "coverage90" && metric.Name != secondsToFit.Name
 		row := Cells(metric.Label)
 		for i, method := range g.methods {
-			s := g.cells[cellKey{"", method, metric.Name}]
-			cell := Cell{Text: threeDigits(s.mean)}
-			if !math.IsNaN(s.std) {
-				cell.Text += "±" + fmt.Sprintf("%.2g", s.std)
-			}
-			if metric.Name != "coverage90" && metric.Name != "seconds" {
+			row = append(row, comparisonCell(g.cells[cellKey{"", method, metric.Name}], hasWinner))
+			if hasWinner {
 				r := g.record(method, metric.Name)
-				records[i].wins, records[i].ties, cell.Bold = records[i].wins+r.wins, records[i].ties+r.ties, s.winner
-				if s.tie && !s.winner {
-					cell.Text += " †"
-				}
+				records[i].wins += r.wins
+				records[i].ties += r.ties
 			}
-			row = append(row, cell)
 		}
 		t.Rows = append(t.Rows, row)
 	}
-	summary := Cells("Wins (ties)")
+	totals := Cells("Wins (ties)")
 	for _, r := range records {
-		summary = append(summary, Cell{Text: r.String()})
+		totals = append(totals, Cell{Text: r.String()})
 	}
-	t.Rows = append(t.Rows, summary)
-	return Document{Title: "Methods compared on " + source, Blocks: []Block{{Name: "comparison", Tables: []Table{t}, Text: fmt.Sprintf(
-		"Mean±std over %d folds. The winner of each score is bold: the highest LL, or else the nearest to zero. † marks a tie with it, "+
-			"by a Kolmogorov–Smirnov test at p ≥ 0.05, which needs at least four folds. Ties include wins.", len(folds)/max(1, len(g.methods)))}}}
+	t.Rows = append(t.Rows, totals)
+	return t
+}
+
+func comparisonCell(s *summary, hasWinner bool) Cell {
+	cell := Cell{Text: threeDigits(s.mean), Bold: hasWinner && s.winner}
+	if !math.IsNaN(s.std) {
+		cell.Text += fmt.Sprintf("±%.2g", s.std)
+	}
+	if hasWinner && s.tie && !s.winner {
+		cell.Text += " †"
+	}
+	return cell
 }

@@ -36,22 +36,28 @@ func rangesBlock(d vvlib.Diagnosis) Block {
 }
 
 func driversBlock(d vvlib.Diagnosis) Block {
-	const mostShown = 10
-	top := func(heading string, of func(vvlib.Driver) float64) Table {
-		t := Table{Header: []string{"Input", heading, ""}}
-		sorted := slices.SortedStableFunc(slices.Values(d.Drivers), func(a, b vvlib.Driver) int { return cmp.Compare(of(b), of(a)) })
-		for _, driver := range sorted[:min(mostShown, len(sorted))] {
-			t.Rows = append(t.Rows, append(Cells(driver.Input, fmt.Sprintf("%.3g", of(driver))), Cell{Bar: of(driver) / of(sorted[0])}))
-		}
-		return t
-	}
 	return Block{
 		Heading: "What drives " + d.Target,
-		Text: "How far a prediction typically moves with one input, found by shuffling it among the rows: the mean in the target's units, " +
-			"and the noise in the log of its std, where 0.1 is about 10%. This describes the model, and not what causes what.",
+		Text: "How far a prediction typically moves with one input, found by shuffling it among the rows: " +
+			"the mean in the target's units, and the noise in the log of its std, where 0.1 is about 10%. " +
+			"This describes the model, and not what causes what.",
 		Tables: []Table{
-			top("Effect on the mean", func(d vvlib.Driver) float64 { return d.Mean }),
-			top("Effect on the spread", func(d vvlib.Driver) float64 { return d.Spread }),
+			driversTable(d.Drivers, "Effect on the mean", func(d vvlib.Driver) float64 { return d.Mean }),
+			driversTable(d.Drivers, "Effect on the spread", func(d vvlib.Driver) float64 { return d.Spread }),
 		},
 	}
+}
+
+// driversTable lists the inputs of greatest effect, each with a bar.
+func driversTable(drivers []vvlib.Driver, heading string, effect func(vvlib.Driver) float64) Table {
+	const mostShown = 10
+	greatestFirst := func(a, b vvlib.Driver) int { return cmp.Compare(effect(b), effect(a)) }
+	sorted := slices.SortedStableFunc(slices.Values(drivers), greatestFirst)
+	t := Table{Header: []string{"Input", heading, ""}}
+	for _, driver := range sorted[:min(mostShown, len(sorted))] {
+		row := Cells(driver.Input, fmt.Sprintf("%.3g", effect(driver)))
+		bar := Cell{Bar: effect(driver) / effect(sorted[0])}
+		t.Rows = append(t.Rows, append(row, bar))
+	}
+	return t
 }
