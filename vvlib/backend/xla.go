@@ -14,7 +14,11 @@ const builtIn = "go, xla:cpu and xla:cuda"
 
 // Plugins lists the PJRT plugins that can be loaded, from PJRT_PLUGIN_LIBRARY_PATH
 // if it is set and from go-xla's usual folders otherwise.
-func Plugins() []string { return xla.GetAvailablePlugins() }
+func Plugins() []string {
+	opened.Lock() // go-xla fills a global list with no guard of its own.
+	defer opened.Unlock()
+	return xla.GetAvailablePlugins()
+}
 
 // Install downloads the "cpu" or "cuda" plugin with go-xla's installer, and
 // returns the folder that holds it. Later processes find it there.

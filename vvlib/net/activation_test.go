@@ -8,6 +8,7 @@ import (
 	"github.com/gomlx/gomlx/core/autodiff"
 	. "github.com/gomlx/gomlx/core/graph"
 
+	"github.com/vv/vv/vvlib/internal/bind"
 	"github.com/vv/vv/vvlib/internal/op"
 	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/internal/vvtest"
@@ -24,7 +25,7 @@ func TestSoftplusOfSmallAndLargeTensors(t *testing.T) {
 			y := net.Positive(x)
 			return []*Node{y, autodiff.Gradient(ReduceAllSum(y), x)[0]}
 		}, x.Tensor()))(t)
-		values, slopes := net.ArrayOf(out[0]).Values, net.ArrayOf(out[1]).Values
+		values, slopes := bind.ArrayOf(out[0]).Values, bind.ArrayOf(out[1]).Values
 		for i := 0; i < n; i += n / 100 {
 			e := math.Exp(float64(x.Values[i]))
 			vvtest.Near(t, fmt.Sprint("softplus of ", x.Values[i]), float64(values[i])/math.Log1p(e), 1, 1e-5)
@@ -43,5 +44,5 @@ func TestLargeLayersHaveTheGradientsOfAPlainProduct(t *testing.T) {
 		got, want := autodiff.Gradient(ReduceAllMean(Square(op.TrainedAffine(w, x))), w, x), autodiff.Gradient(ReduceAllMean(Square(plain)), w, x)
 		return Add(ReduceAllMax(Abs(Sub(got[0], want[0]))), ReduceAllMax(Abs(Sub(got[1], want[1]))))
 	}, w.Tensor(), x.Tensor()))(t)
-	vvtest.Near(t, "the largest gap", float64(net.ArrayOf(gap).Values[0]), 0, 1e-4)
+	vvtest.Near(t, "the largest gap", float64(bind.ArrayOf(gap).Values[0]), 0, 1e-4)
 }

@@ -1,6 +1,7 @@
 package net
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -28,6 +29,10 @@ type MLP struct {
 	FanInInit bool `json:"fan_in_init,omitempty"`
 	// ZeroOutput starts the last layer at zero, so that the network starts as a constant.
 	ZeroOutput bool `json:"zero_output,omitempty"`
+	// OutputGain scales the starting weights of the last layer. 0 means 1.
+	OutputGain float64 `json:"-"`
+	// OutputBias, if not nil, gives the last layer's starting biases, [outputs].
+	OutputBias Init `json:"-"`
 	// BatchNorm normalises each hidden layer before its activation.
 	BatchNorm bool `json:"batch_norm,omitempty"`
 }
@@ -44,10 +49,7 @@ func (m MLP) Apply(s Scope, x *Node, outputs int) *Node {
 		}
 		x = m.Activation.Apply(x)
 	}
-	if m.ZeroOutput {
-		return dense(s, "output", Constant(0), x, outputs)
-	}
-	return dense(s, "output", m.initLayer, x, outputs)
+	return dense(s, "output", m.initOutput, x, outputs)
 }
 
 // dense keeps the biases as a last column of the weights: one tensor a layer
@@ -68,7 +70,27 @@ func (m MLP) initLayer(rng *rand.Rand, _ *mat.Dense, into Array) {
 		return
 	}
 	Uniform(math.Sqrt(6/float64(inputs+outputs)))(rng, nil, into)
-	for i := range outputs {
-		into.Values[i*(inputs+1)+inputs] = 0
+	setBiases(into, make([]float32, outputs))
+}
+
+func (m MLP) initOutput(rng *rand.Rand, data *mat.Dense, into Array) {
+	if !m.ZeroOutput {
+		m.initLayer(rng, nil, into)
+	}
+	for i := range into.Values {
+		into.Values[i] *= float32(cmp.Or(m.OutputGain, 1))
+	}
+	if m.OutputBias != nil {
+		biases := NewArray(into.Dims[0])
+		m.OutputBias(rng, data, biases)
+		setBiases(into, biases.Values)
+	}
+}
+
+// setBiases sets the last column of a layer's weights.
+func setBiases(layer Array, biases []float32) {
+	columns := layer.Dims[1]
+	for output, bias := range biases {
+		layer.Values[(output+1)*columns-1] = bias
 	}
 }

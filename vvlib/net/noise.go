@@ -3,7 +3,6 @@ package net
 import (
 	"fmt"
 	"math/rand/v2"
-	"strings"
 
 	. "github.com/gomlx/gomlx/core/graph"
 	"gonum.org/v1/gonum/mat"
@@ -22,17 +21,12 @@ type givenNoise struct {
 	taken int
 }
 
-const noisePrefix = "noise/"
-
 // Noise returns the draws of a graph that is not a training step. Call it once for each graph.
 func (s Scope) Noise() Noise { return &givenNoise{scope: s} }
 
-// IsNoise tells the draws that a graph asked for from its weights.
-func (s Spec) IsNoise() bool { return strings.HasPrefix(s.Name, noisePrefix) }
-
 func (g *givenNoise) take(init Init, dims []int) *Node {
 	g.taken++
-	return g.scope.Fixed(fmt.Sprint(noisePrefix, g.taken), init, dims...)
+	return g.scope.Fixed(fmt.Sprint("noise/", g.taken), init, dims...)
 }
 
 func (g *givenNoise) Normal(dims ...int) *Node { return g.take(StandardNormal, dims) }

@@ -1,15 +1,11 @@
 package net
 
 import (
-	"fmt"
 	"math/rand/v2"
-	"slices"
 
-	"github.com/gomlx/compute"
 	"github.com/gomlx/gomlx/core/tensors"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/internal/spatial"
 )
 
@@ -30,11 +26,6 @@ func size(dims []int) int {
 	return n
 }
 
-// ArrayOf copies a float32 tensor. Like GoMLX's accessors, it panics if the device fails.
-func ArrayOf(t *tensors.Tensor) Array {
-	return Array{Dims: slices.Clone(t.Shape().Dimensions), Values: tensors.MustCopyFlatData[float32](t)}
-}
-
 // Tensor copies the array into a new tensor.
 func (a Array) Tensor() *tensors.Tensor {
 	return tensors.FromFlatDataAndDimensions(a.Values, a.Dims...)
@@ -43,43 +34,12 @@ func (a Array) Tensor() *tensors.Tensor {
 // Weights are a model's values by name.
 type Weights map[string]Array
 
-// For returns the array of a spec, or an error if it is absent or of another shape.
-func (w Weights) For(spec Spec) (Array, error) {
-	array := w[spec.Name]
-	if !slices.Equal(array.Dims, spec.Dims) {
-		return array, fmt.Errorf("the network needs weights %q of shape %v, and the model has %v", spec.Name, spec.Dims, array.Dims)
-	}
-	return array, nil
-}
-
-// OnDevice copies the arrays of specs to a backend. GoMLX would do so at their
-// first use, which two goroutines cannot safely share.
-func (w Weights) OnDevice(backend compute.Backend, specs []Spec) ([]*tensors.Tensor, error) {
-	all := make([]*tensors.Tensor, len(specs))
-	for i, spec := range specs {
-		array, err := w.For(spec)
-		if err != nil {
-			return nil, err
-		}
-		all[i] = array.Tensor()
-		if err := all[i].MaterializeOnDevice(backend, true, 0); err != nil {
-			return nil, err
-		}
-	}
-	return all, nil
-}
+// For gives way to bind.Spec.In.
+func (w Weights) For(spec interface{ In(Weights) (Array, error) }) (Array, error) { return spec.In(w) }
 
 // Init fills an array with initial weights. inputs holds candidate rows for
 // weights that start from data, such as pseudo-inputs.
 type Init func(rng *rand.Rand, inputs *mat.Dense, into Array)
-
-// Initial returns the starting value of the weights. Each name has a random
-// stream of its own, so adding a part to a model leaves the others as they were.
-func (s Spec) Initial(seed uint64, inputs *mat.Dense) Array {
-	array := NewArray(s.Dims...)
-	s.Init(random.Stream(seed, s.Name), inputs, array)
-	return array
-}
 
 // Uniform draws each weight from [−limit, limit].
 func Uniform(limit float64) Init {

@@ -7,34 +7,17 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/vv/vv/vvlib/dist"
+	"github.com/vv/vv/vvlib/internal/initial"
+	"github.com/vv/vv/vvlib/internal/locality"
 	"github.com/vv/vv/vvlib/net"
-	"github.com/vv/vv/vvlib/train"
 )
-
-// DetlefsenSettings are the settings of Detlefsen, Jørgensen and Hauberg (2019).
-type DetlefsenSettings struct {
-	// WarmUp is the share of the budget in which only the mean is trained.
-	WarmUp       float64 `json:"warm_up"`
-	VarianceRate float64 `json:"variance_rate"`
-	// Centres is the number of k-means centres that mark where the data are.
-	Centres         int                   `json:"centres"`
-	MeanBatches     train.LocalitySampler `json:"mean_batches"`
-	VarianceBatches train.LocalitySampler `json:"variance_batches"`
-	// Repeat makes each iteration take enough steps to see most rows.
-	Repeat bool `json:"repeat,omitempty"`
-	// Misscaled trains with the original toy code's sums, which lack a factor of
-	// ½ and make the standard deviation √2 too large.
-	Misscaled bool `json:"misscaled,omitempty"`
-}
 
 func detlefsenDefaults(s *Settings) {
 	s.MLP.Activation, s.MLP.FanInInit = net.ReLU, true
 	s.Rate, s.MinDelta = 1e-2, 0
-	s.Detlefsen = DetlefsenSettings{
-		WarmUp: 0.5, VarianceRate: 1e-4, Centres: 500,
-		MeanBatches:     train.LocalitySampler{Anchors: 1, Picks: 40, Neighbours: 50},
-		VarianceBatches: train.LocalitySampler{Anchors: 2, Picks: 10, Neighbours: 10},
-	}
+	s.Detlefsen.WarmUp, s.Detlefsen.VarianceRate, s.Detlefsen.Centres = 0.5, 1e-4, 500
+	s.Detlefsen.MeanBatches = locality.Sampler{Anchors: 1, Picks: 40, Neighbours: 50}
+	s.Detlefsen.VarianceBatches = locality.Sampler{Anchors: 2, Picks: 10, Neighbours: 10}
 }
 
 // detlefsen samples an inverse-Gamma variance, and blends it with a fixed one
@@ -64,7 +47,7 @@ func (d detlefsen) predict(s net.Scope, x *Node) forecast {
 func (d detlefsen) mixture(s net.Scope, x *Node, z dist.Scores, e *Node) scaleMixture {
 	positive := func(name string) *Node { return AddScalar(net.Positive(d.function(s.In("variance"), name, x)), tiny) }
 	precision := dist.Gamma{Shape: positive("shape"), Rate: Reciprocal(positive("scale"))}
-	centres := s.Fixed("centres", net.KMeansCentres(10), min(d.Detlefsen.Centres, d.Rows), d.Inputs)
+	centres := s.Fixed("centres", initial.KMeansCentres(10), min(d.Detlefsen.Centres, d.Rows), d.Inputs)
 	width := net.Positive(s.In("variance").Weight("gate-width", net.Constant(1.5), 1, 1))
 	gate := dist.Gate{Centres: centres, Width: width, Far: s.Fixed(farVariance, net.Constant(1), d.Targets, 1)}
 	return scaleMixture{

@@ -6,8 +6,10 @@ import (
 	. "github.com/gomlx/gomlx/core/graph"
 
 	"github.com/vv/vv/vvlib/dist"
+	"github.com/vv/vv/vvlib/internal/locality"
 	"github.com/vv/vv/vvlib/internal/op"
 	"github.com/vv/vv/vvlib/internal/random"
+	"github.com/vv/vv/vvlib/internal/schedule"
 	"github.com/vv/vv/vvlib/internal/spatial"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/train"
@@ -30,7 +32,7 @@ func (d detlefsen) phases() []phase {
 	for _, p := range []*train.Problem{&warmUp, &turns} {
 		p.Groups, p.Epsilon = []string{meanGroup: "mean", varianceGroup: "variance"}, 1e-8
 	}
-	return []phase{{warmUp, d.warmUpSchedule}, {turns, d.turnSchedule}}
+	return []phase{{warmUp, d.warmUpCourse}, {turns, d.turnCourse}}
 }
 
 func (d detlefsen) warmUpSteps() int {
@@ -55,9 +57,9 @@ func (d detlefsen) turnLoss(s net.Scope, x, y *Node, batch *train.Batch) *Node {
 	return ReduceSum(Add(Mul(Log(mixture.variances), OneMinus(half)), Mul(fit, AddScalar(half, 0.5))), 0, 1)
 }
 
-func (d detlefsen) warmUpSchedule(run Run, data train.Data) (schedule, error) {
-	batches := train.NewEpochs(data, random.Stream(run.Seed, "batches"))
-	return schedule{d.warmUpSteps(), func(_ int, step *train.Step) {
+func (d detlefsen) warmUpCourse(run Run, data train.Data) (course, error) {
+	batches := schedule.NewEpochs(data, random.Stream(run.Seed, "batches"))
+	return course{d.warmUpSteps(), func(_ int, step *train.Step) {
 		d.sumIfMisscaled(step, batches.Fill(step))
 		step.Rates[meanGroup] = d.Rate
 	}}, nil
@@ -71,14 +73,14 @@ func (d detlefsen) sumIfMisscaled(step *train.Step, rows int) {
 	}
 }
 
-// turnSchedule lets the groups take turns, with checks from 60% of the budget on.
-func (d detlefsen) turnSchedule(run Run, data train.Data) (schedule, error) {
+// turnCourse lets the groups take turns, with checks from 60% of the budget on.
+func (d detlefsen) turnCourse(run Run, data train.Data) (course, error) {
 	rng, settings := random.Stream(run.Seed, "turns"), d.Detlefsen
 	lists, err := spatial.Neighbours(run.Train.X, max(settings.MeanBatches.Neighbours, settings.VarianceBatches.Neighbours), rng)
 	if err != nil {
-		return schedule{}, err
+		return course{}, err
 	}
-	samplers := []*train.Neighbourhoods{meanGroup: settings.MeanBatches.Over(lists), varianceGroup: settings.VarianceBatches.Over(lists)}
+	samplers := []*locality.Neighbourhoods{meanGroup: settings.MeanBatches.Over(lists), varianceGroup: settings.VarianceBatches.Over(lists)}
 	rates := []float64{meanGroup: d.Rate, varianceGroup: settings.VarianceRate}
 
 	stepsIn := func(iteration int) int {
@@ -92,12 +94,12 @@ func (d detlefsen) turnSchedule(run Run, data train.Data) (schedule, error) {
 		steps += stepsIn(iteration)
 	}
 	iteration, taken := d.warmUpSteps(), 0
-	return schedule{steps, func(_ int, step *train.Step) {
+	return course{steps, func(_ int, step *train.Step) {
 		group := groupOf(iteration)
 		d.sumIfMisscaled(step, samplers[group].Fill(step, data, rng))
 		step.Rates[group], step.Extras[0] = rates[group], float32(group)
 		if taken++; taken == stepsIn(iteration) {
-			step.Check = 10*iteration > 6*d.Steps && iteration%train.BatchesPerEpoch(d.Rows, d.Batch) == 0
+			step.Check = 10*iteration > 6*d.Steps && iteration%schedule.BatchesPerEpoch(d.Rows, d.Batch) == 0
 			iteration, taken = iteration+1, 0
 		}
 	}}, nil

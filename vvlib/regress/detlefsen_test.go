@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/vv/vv/vvlib/backend"
+	"github.com/vv/vv/vvlib/internal/locality"
 	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/internal/spatial"
 	"github.com/vv/vv/vvlib/internal/vvtest"
@@ -24,7 +24,7 @@ func TestLocalBatchesWeighEveryRowEqually(t *testing.T) {
 	const rows, batches, picks = 30, 60_000, 4
 	rng := random.Stream(1, "batches")
 	lists := vvtest.Must(spatial.Neighbours(normalColumn(rows, "x"), 6, rng))(t)
-	sampler := train.LocalitySampler{Anchors: 1, Picks: picks, Neighbours: 6}.Over(lists)
+	sampler := locality.Sampler{Anchors: 1, Picks: picks, Neighbours: 6}.Over(lists)
 	totals := make([]float64, rows)
 	step := train.Step{Rows: make([]int32, picks), Weights: make([]float32, picks)}
 	for range batches {
@@ -41,7 +41,7 @@ func TestTurnsAlternateOnTenIterationsInEleven(t *testing.T) {
 	s := vvtest.Must(Defaults("detlefsen", 600))(t)
 	s.Steps = 100
 	run := Run{Train: Sample{X: normalColumn(600, "x"), Y: normalColumn(600, "y")}}
-	turns := vvtest.Must(detlefsen{design{s, run.Train.Shape()}}.turnSchedule(run, run.Train.Data()))(t)
+	turns := vvtest.Must(detlefsen{design{s, run.Train.Shape()}}.turnCourse(run, run.Train.Data()))(t)
 	groups, checks := "", 0
 	for n := range turns.steps {
 		step := train.Step{Rows: make([]int32, 48), Weights: make([]float32, 48), Extras: make([]float32, 1), Rates: make([]float64, 2)}
@@ -60,7 +60,7 @@ func TestVarianceFarFromTheDataIsTheGivenOne(t *testing.T) {
 	s := vvtest.Must(Defaults("detlefsen", 60))(t)
 	s.Steps, s.Patience, s.Detlefsen.Centres = 20, 0, 10
 	run := Run{Train: Sample{X: normalColumn(60, "x"), Y: normalColumn(60, "y")}, FarVariance: []float64{42}}
-	device := vvtest.Must(backend.Open("go"))(t)
+	device := vvtest.Go(t)
 	trainer := vvtest.Must(NewTrainer(device, s, run.Train.Shape()))(t)
 	defer trainer.Close()
 	result := vvtest.Must(trainer.Fit(t.Context(), run))(t)

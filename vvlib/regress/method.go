@@ -6,6 +6,7 @@ import (
 
 	. "github.com/gomlx/gomlx/core/graph"
 
+	"github.com/vv/vv/vvlib/internal/estimator"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/prior"
 	"github.com/vv/vv/vvlib/train"
@@ -57,22 +58,28 @@ type learner interface {
 
 // phase is one problem, and how a run walks through it.
 type phase struct {
-	problem  train.Problem
-	schedule func(run Run, data train.Data) (schedule, error)
+	problem train.Problem
+	course  func(run Run, data train.Data) (course, error)
 }
 
-type schedule struct {
+// course is the steps of one phase of one run.
+type course struct {
 	steps int
 	fill  func(t int, step *train.Step)
+}
+
+func (c course) plan(job *train.Job) error {
+	job.Steps, job.Fill = c.steps, c.fill
+	return nil
 }
 
 // design is what every learner is built from.
 type design struct {
 	Settings
-	Shape
+	estimator.Shape
 }
 
-func newLearner(settings Settings, shape Shape) (learner, error) {
+func newLearner(settings Settings, shape estimator.Shape) (learner, error) {
 	method, err := MethodNamed(settings.Method)
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	. "github.com/gomlx/gomlx/core/graph"
 
 	"github.com/vv/vv/vvlib/internal/random"
+	"github.com/vv/vv/vvlib/internal/schedule"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/train"
 )
@@ -42,11 +43,11 @@ func (d design) batchRows() int { return min(d.Batch, (d.Rows+15)/16*16) }
 func (d design) epochs(l learner, loss lossFunc) []phase {
 	problem := d.problem(d.batchRows(), loss)
 	problem.Score = d.score(l)
-	return []phase{{problem, func(run Run, data train.Data) (schedule, error) {
-		batches := train.NewEpochs(data, random.Stream(run.Seed, "batches"))
-		perEpoch := train.BatchesPerEpoch(data.Len(), problem.BatchRows)
+	return []phase{{problem, func(run Run, data train.Data) (course, error) {
+		batches := schedule.NewEpochs(data, random.Stream(run.Seed, "batches"))
+		perEpoch := schedule.BatchesPerEpoch(data.Len(), problem.BatchRows)
 		epochs := max(1, int(math.Round(float64(d.Steps)/float64(perEpoch))))
-		return schedule{epochs * perEpoch, func(_ int, step *train.Step) {
+		return course{epochs * perEpoch, func(_ int, step *train.Step) {
 			batches.Fill(step)
 			step.Rates[0] = d.Rate
 		}}, nil

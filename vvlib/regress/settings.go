@@ -5,6 +5,7 @@
 package regress
 
 import (
+	"github.com/vv/vv/vvlib/internal/locality"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/prior"
 )
@@ -36,7 +37,25 @@ type Settings struct {
 	Patience int     `json:"patience"`
 	MinDelta float64 `json:"min_delta"`
 
-	Detlefsen DetlefsenSettings `json:"detlefsen,omitzero"`
+	// Detlefsen holds the settings of Detlefsen, Jørgensen and Hauberg (2019), which other methods ignore.
+	Detlefsen struct {
+		// WarmUp is the share of the budget in which only the mean is trained. The default is ½.
+		WarmUp float64 `json:"warm_up"`
+		// VarianceRate is the learning rate of the variance. The default is 10⁻⁴.
+		VarianceRate float64 `json:"variance_rate"`
+		// Centres is the number of k-means centres. Far from all of them, the variance
+		// returns to a fixed value. The default is 500.
+		Centres int `json:"centres"`
+		// MeanBatches and VarianceBatches draw the nearby rows of a step after the warm-up.
+		// The defaults are 40 of one row's 50 neighbours, and all 10 neighbours of two rows.
+		MeanBatches     locality.Sampler `json:"mean_batches"`
+		VarianceBatches locality.Sampler `json:"variance_batches"`
+		// Repeat makes each iteration take enough steps to see most rows. The default is one step.
+		Repeat bool `json:"repeat,omitempty"`
+		// Misscaled trains with the original toy code's sums, which lack a factor of
+		// ½ and make the standard deviation √2 too large. It is off by default.
+		Misscaled bool `json:"misscaled,omitempty"`
+	} `json:"detlefsen,omitzero"`
 }
 
 // Defaults returns the paper's settings for a method on a table of that many rows.
@@ -67,11 +86,4 @@ func (s Settings) network() net.Network {
 		return s.Network
 	}
 	return s.MLP
-}
-
-// Shape is the size of the training data.
-type Shape struct {
-	Rows    int `json:"rows"`
-	Inputs  int `json:"inputs"`
-	Targets int `json:"targets"`
 }

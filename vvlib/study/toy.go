@@ -16,11 +16,11 @@ import (
 
 	"github.com/vv/vv/vvlib/check"
 	"github.com/vv/vv/vvlib/dataset"
+	"github.com/vv/vv/vvlib/internal/locality"
 	"github.com/vv/vv/vvlib/internal/numtext"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/regress"
 	"github.com/vv/vv/vvlib/table"
-	"github.com/vv/vv/vvlib/train"
 )
 
 const (
@@ -62,11 +62,10 @@ func toySettings(method string, budget Budget) regress.Settings {
 		s.Rate = 5e-3
 		return s
 	}
-	s.Detlefsen = regress.DetlefsenSettings{
-		WarmUp: 5.0 / 6, VarianceRate: 1e-3, Centres: 10, Repeat: true, Misscaled: method != DetlefsenFixed,
-		MeanBatches:     train.LocalitySampler{Anchors: 1, Picks: 50, Neighbours: 60},
-		VarianceBatches: train.LocalitySampler{Anchors: 3, Picks: 7, Neighbours: 10},
-	}
+	s.Detlefsen.WarmUp, s.Detlefsen.VarianceRate, s.Detlefsen.Centres = 5.0/6, 1e-3, 10
+	s.Detlefsen.Repeat, s.Detlefsen.Misscaled = true, method != DetlefsenFixed
+	s.Detlefsen.MeanBatches = locality.Sampler{Anchors: 1, Picks: 50, Neighbours: 60}
+	s.Detlefsen.VarianceBatches = locality.Sampler{Anchors: 3, Picks: 7, Neighbours: 10}
 	return s
 }
 

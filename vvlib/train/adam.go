@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 
@@ -11,8 +12,8 @@ import (
 )
 
 const (
-	meanDecay   = 0.9
-	squareDecay = 0.999
+	meanDecay    = 0.9
+	defaultBeta2 = 0.999
 )
 
 // State is a model in training. The zero value starts from scratch, and one
@@ -30,9 +31,10 @@ const adamTerms = 3
 
 // adamCoefficients returns the step size, with Adam's bias correction for the
 // nth update, and the shares that the gradient takes in the two moments.
-func adamCoefficients(rate float64, n int) [adamTerms]float32 {
+func (p Problem) adamCoefficients(rate float64, n int) [adamTerms]float32 {
+	squareDecay := cmp.Or(p.Beta2, defaultBeta2)
 	corrected := rate * math.Sqrt(1-math.Pow(squareDecay, float64(n))) / (1 - math.Pow(meanDecay, float64(n)))
-	return [...]float32{float32(corrected), 1 - meanDecay, 1 - squareDecay}
+	return [...]float32{float32(corrected), 1 - meanDecay, float32(1 - squareDecay)}
 }
 
 // clip limits the gradients as the problem asks.

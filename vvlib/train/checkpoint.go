@@ -14,6 +14,7 @@ import (
 	"github.com/gomlx/gomlx/core/tensors"
 
 	"github.com/vv/vv/vvlib/internal/atomicfile"
+	"github.com/vv/vv/vvlib/internal/bind"
 	"github.com/vv/vv/vvlib/net"
 )
 
@@ -65,7 +66,7 @@ func (r *run) save() error {
 	}
 	c := checkpoint{report, tensors.ToScalar[int32](r.state.stale), s.Weights, s.mean, s.square, s.updates, noise, net.Weights{}}
 	for i, average := range r.state.average {
-		c.Average[r.trained[i].Name] = net.ArrayOf(average)
+		c.Average[r.trained[i].Name] = bind.ArrayOf(average)
 	}
 	return atomicfile.Write(r.job.Checkpoint, func(w io.Writer) error { return gob.NewEncoder(w).Encode(c) })
 }

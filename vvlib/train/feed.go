@@ -9,7 +9,7 @@ import (
 
 // feed collects a job's steps into chunks.
 type feed struct {
-	*Program
+	*phase
 	job      Job
 	capacity int
 
@@ -19,13 +19,13 @@ type feed struct {
 	checks                       int // The first stretches, which end with a check.
 }
 
-func newFeed(p *Program, job Job) *feed {
+func newFeed(p *phase, job Job) *feed {
 	mostSteps := min(1024, 1<<27/max(1, p.size))
 	mostValues := max(1<<19, 2*p.size) // A call copies the weights anyway.
 	problem, noise := p.problem, max(1, noiseSize(p.draws))
 	n := max(1, min(mostSteps, mostValues/(2*problem.BatchRows+problem.Extras+noise)))
 	return &feed{
-		Program: p, job: job, capacity: n,
+		phase: p, job: job, capacity: n,
 		rows:    make([]int32, n*problem.BatchRows),
 		weights: make([]float32, n*problem.BatchRows),
 		extras:  make([]float32, n*problem.Extras),
@@ -55,7 +55,7 @@ func (f *feed) next(first, count int) chunk[*tensors.Tensor] {
 		for g, group := range f.problem.Groups {
 			if step.Rates[g] != 0 {
 				updates[group]++
-				coefficients := adamCoefficients(step.Rates[g], updates[group])
+				coefficients := f.problem.adamCoefficients(step.Rates[g], updates[group])
 				copy(f.adam[(i*groups+g)*adamTerms:], coefficients[:])
 			}
 		}

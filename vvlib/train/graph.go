@@ -7,6 +7,7 @@ import (
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/support/exceptions"
 
+	"github.com/vv/vv/vvlib/internal/bind"
 	"github.com/vv/vv/vvlib/internal/op"
 	"github.com/vv/vv/vvlib/net"
 )
@@ -26,7 +27,7 @@ type carried[T any] struct {
 	stale                       T // Checks since the best.
 }
 
-func newCarried[T any](p *Program) *carried[T] {
+func newCarried[T any](p *phase) *carried[T] {
 	weights := len(p.trained)
 	c := &carried[T]{
 		weights: make([]T, weights), mean: make([]T, weights), square: make([]T, weights), best: make([]T, weights),
@@ -97,7 +98,7 @@ func collect[T any](fields []*T) []T {
 }
 
 // chunkGraph builds one call.
-func (p *Program) chunkGraph(inputs []*Node) []*Node {
+func (p *phase) chunkGraph(inputs []*Node) []*Node {
 	state := newCarried[*Node](p)
 	job := &given[*Node]{fixed: make([]*Node, len(p.fixed))}
 	var steps chunk[*Node]
@@ -105,8 +106,7 @@ func (p *Program) chunkGraph(inputs []*Node) []*Node {
 
 	t := ZerosLike(steps.stretches)
 	out := outcome[*Node]{stretches: t, scores: ZerosLike(ConvertDType(steps.ends, state.bestScore.DType()))}
-	read := append(op.Addresses(job.fixed), &job.minDelta)
-	op.Loop(slices.Concat(state.fields(), read, []**Node{&t, &out.stretches, &out.scores}), func() *Node {
+	op.Carry(state.fields()...).AndEach(job.fixed).And(&job.minDelta, &t, &out.stretches, &out.scores).While(func() *Node {
 		return LogicalAnd(LessThan(out.stretches, steps.stretches), LessThan(state.stale, job.patience))
 	}, func() {
 		end := op.Pick(steps.ends, out.stretches)
@@ -114,7 +114,7 @@ func (p *Program) chunkGraph(inputs []*Node) []*Node {
 		// into the loss, which then runs as scalar code.
 		batch := func() *Node { return Transpose(Gather(job.train, InsertAxes(op.Pick(steps.rows, t), -1)), 0, 1) }
 		rows := batch()
-		op.Loop(append(op.Addresses(state.weights, state.mean, state.square, state.average, job.fixed), &t, &rows), func() *Node {
+		op.Carry(&t, &rows).AndEach(state.weights, state.mean, state.square, state.average, job.fixed).While(func() *Node {
 			return LessThan(t, end)
 		}, func() {
 			p.step(state, job, steps, t, rows)
@@ -137,7 +137,7 @@ func (p *Program) chunkGraph(inputs []*Node) []*Node {
 	return collect(append(state.fields(), out.fields()...))
 }
 
-func (p *Program) step(state *carried[*Node], job *given[*Node], steps chunk[*Node], t, rows *Node) {
+func (p *phase) step(state *carried[*Node], job *given[*Node], steps chunk[*Node], t, rows *Node) {
 	batch := &Batch{Rows: rows, Extras: op.Pick(steps.extras, t), Noise: op.Pick(steps.noise, t)}
 	running := map[string]*Node{}
 	losses := p.problem.Loss(p.scope(state.weights, job).Training(running), batch)
@@ -158,10 +158,10 @@ func (p *Program) step(state *carried[*Node], job *given[*Node], steps chunk[*No
 }
 
 // score is the mean over the held-out rows if isCheck, and otherwise costs nothing.
-func (p *Program) score(state *carried[*Node], job *given[*Node], isCheck *Node) *Node {
+func (p *phase) score(state *carried[*Node], job *given[*Node], isCheck *Node) *Node {
 	total, block := ZerosLike(state.bestScore), ZerosLike(state.stale)
 	blocks := MulScalar(ConvertDType(isCheck, block.DType()), job.heldOut.Shape().Dim(0))
-	op.Loop(append(op.Addresses(state.judged(), job.fixed), &total, &block, &blocks), func() *Node {
+	op.Carry(&total, &block, &blocks).AndEach(state.judged(), job.fixed).While(func() *Node {
 		return LessThan(block, blocks)
 	}, func() {
 		scores := p.problem.Score(p.scope(state.judged(), job), op.Pick(job.heldOut, block))
@@ -170,8 +170,8 @@ func (p *Program) score(state *carried[*Node], job *given[*Node], isCheck *Node)
 	return total
 }
 
-func (p *Program) scope(weights []*Node, job *given[*Node]) net.Scope {
-	return net.Bind(slices.Concat(p.trained, p.fixed), slices.Concat(weights, job.fixed))
+func (p *phase) scope(weights []*Node, job *given[*Node]) net.Scope {
+	return bind.Scope(slices.Concat(p.trained, p.fixed), slices.Concat(weights, job.fixed))
 }
 
 // keepBest records a check, if isCheck. A NaN score never improves.

@@ -29,6 +29,8 @@ type Problem struct {
 	Groups []string
 	// Epsilon is Adam's ε.
 	Epsilon float64
+	// Beta2 is the decay of Adam's mean squared gradient. 0 means 0.999.
+	Beta2 float64
 	// Decay shrinks every weight by this share of the learning rate, as AdamW does.
 	Decay float64
 	// Averaging, if not 0, is the share that each step takes in a running average of
@@ -77,10 +79,11 @@ type Step struct {
 
 // Job is the training of one model.
 type Job struct {
-	// State is where training starts; Run advances it.
+	// State gives way to Weights and Report.Last.
 	State *State
-	// Seed starts the noise and, with Inputs, initialises the weights that State
-	// lacks (see net.Init).
+	// Weights are where training starts. Run leaves them as they are.
+	Weights net.Weights
+	// Seed starts the noise and, with Inputs, initialises what Weights lacks (see net.Init).
 	Seed   uint64
 	Inputs *mat.Dense
 

@@ -1,77 +1,82 @@
 package train
 
 import (
+	"context"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/gomlx/compute"
-	"github.com/gomlx/compute/dtypes"
-	"github.com/gomlx/compute/shapes"
-	. "github.com/gomlx/gomlx/core/graph"
-
-	"github.com/vv/vv/vvlib/net"
 )
 
-// Program is a problem on a backend. It compiles once for each size of data,
-// and any number of goroutines may run jobs on it at once.
-type Program struct {
-	problem        Problem
-	trained, fixed []net.Spec
-	groupOf        []int // For each trained weight.
-	size           int   // Trained values in all.
-	draws          []draw
-	exec           *Exec
-}
+// Program is a model's training on a backend: one problem, or several phases
+// that are trained in order. It compiles once for each size of data, and any
+// number of goroutines may run jobs on it at once.
+type Program struct{ phases []*phase }
 
-// NewProgram finds the problem's weights. Close releases what it compiles.
-func NewProgram(backend compute.Backend, problem Problem) (*Program, error) {
-	problem.Extras = max(problem.Extras, 1) // Backends differ on empty tensors.
-	if problem.Groups == nil {
-		problem.Groups = []string{""}
-	}
-	var batch *Batch
-	specs, err := net.Declare(backend, func(g *Graph, s net.Scope) {
-		rows := Parameter(g, "rows", shapes.Make(dtypes.Float32, problem.Columns, problem.BatchRows))
-		batch = &Batch{Rows: rows, Extras: Parameter(g, "extras", shapes.Make(dtypes.Float32, problem.Extras))}
-		problem.Loss(s.Training(map[string]*Node{}), batch)
-		if problem.ScoreRows > 0 {
-			rows = Parameter(g, "held-out", shapes.Make(dtypes.Float32, problem.Columns, problem.ScoreRows))
+// NewProgram takes the problem of each phase. Close releases what it compiles.
+func NewProgram(device compute.Backend, problems ...Problem) (*Program, error) {
+	p := &Program{}
+	for _, problem := range problems {
+		next, err := newPhase(device, problem)
+		if err != nil {
+			p.Close()
+			return nil, err
 		}
-		if problem.Score != nil {
-			problem.Score(s, rows)
-		}
-	})
-	if err != nil {
-		return nil, fmt.Errorf("building the model: %w", err)
-	}
-
-	p := &Program{problem: problem, draws: batch.draws}
-	for _, spec := range specs {
-		if spec.Fixed {
-			p.fixed = append(p.fixed, spec)
-			continue
-		}
-		group := slices.IndexFunc(problem.Groups, func(g string) bool { return g == "" || strings.HasPrefix(spec.Name, g+"/") })
-		if group < 0 {
-			return nil, fmt.Errorf("weights %q belong to none of the groups %q", spec.Name, problem.Groups)
-		}
-		p.trained, p.groupOf = append(p.trained, spec), append(p.groupOf, group)
-		p.size += spec.Size()
-	}
-	if p.exec, err = NewExec(backend, p.chunkGraph); err != nil {
-		return nil, err
+		p.phases = append(p.phases, next)
 	}
 	return p, nil
 }
 
 // Close releases the compiled graphs.
-func (p *Program) Close() { p.exec.Finalize() }
+func (p *Program) Close() {
+	for _, phase := range p.phases {
+		phase.exec.Finalize()
+	}
+}
 
-// Programs are those of a model that trains in phases.
+// Run trains one model. Each phase goes on from the weights and the optimiser that the last one left.
+//
+// A program of several phases needs a plan for each. A plan is called as its phase begins, with a copy of
+// the job whose Weights are those trained so far. It sets the phase's Steps and Fill, and may set its
+// Inputs and Checkpoint. The job's own Steps is then the sum over all phases, for Progress.
+//
+// If training is canceled or diverges, the report still holds the best weights so far, and the error wraps
+// the context's cause or ErrDiverged. A phase with a Score has also diverged if no check of it was finite.
+func (p *Program) Run(ctx context.Context, job Job, plans ...func(*Job) error) (Report, error) {
+	if plans == nil {
+		plans = []func(*Job) error{func(*Job) error { return nil }}
+	}
+	if len(plans) != len(p.phases) {
+		return Report{}, fmt.Errorf("a program of %d phases cannot follow %d plans", len(p.phases), len(plans))
+	}
+	if job.State == nil {
+		job.State = &State{Weights: job.Weights}
+	}
+	var report Report
+	for i, phase := range p.phases {
+		part, done := job, report.Steps
+		part.Weights = job.State.Weights
+		if job.Progress != nil {
+			part.Progress = func(p Progress) {
+				job.Progress(Progress{Step: done + p.Step, Steps: job.Steps, BestScore: p.BestScore})
+			}
+		}
+		if err := plans[i](&part); err != nil {
+			return report, err
+		}
+		own, err := phase.run(ctx, part)
+		report = own.After(done)
+		report.Last = job.State.Weights
+		if err != nil {
+			return report, err
+		}
+	}
+	return report, nil
+}
+
+// Programs gives way to a Program of several phases.
 type Programs []*Program
 
-// NewPrograms is NewProgram for each problem.
+// NewPrograms gives way to NewProgram.
 func NewPrograms(backend compute.Backend, problems []Problem) (Programs, error) {
 	var programs Programs
 	for _, problem := range problems {

@@ -34,7 +34,8 @@ type Report struct {
 	Steps int
 	// Weights are those of the Best check, or the last where nothing was checked.
 	Weights net.Weights
-	Best    Check // The last check that improved; its score is −Inf if none did.
+	Last    net.Weights // The weights after the last step.
+	Best    Check       // The last check that improved; its score is −Inf if none did.
 	Checks  []Check
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/gomlx/gomlx/core/tensors"
 	"github.com/gomlx/gomlx/support/exceptions"
 
+	"github.com/vv/vv/vvlib/internal/bind"
 	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/net"
 )
@@ -20,13 +21,12 @@ import (
 // callTime is how long one call should take, and so how soon a run notices
 // that it is canceled. Results do not depend on how steps fall into calls.
 // A call copies and checks every weight, so a large model takes longer ones.
-func (p *Program) callTime() time.Duration {
+func (p *phase) callTime() time.Duration {
 	return 200*time.Millisecond + time.Duration(p.size)*400*time.Nanosecond
 }
 
-// Run trains one model. If it is canceled or diverges, the report still holds
-// the best weights so far, and the error wraps the context's cause or ErrDiverged.
-func (p *Program) Run(ctx context.Context, job Job) (report Report, err error) {
+// run takes one model through the phase.
+func (p *phase) run(ctx context.Context, job Job) (report Report, err error) {
 	if job.Train.Len() == 0 || (p.problem.Score != nil && job.HeldOut.Len() == 0) {
 		return Report{}, errors.New("training needs rows to train on, and held-out rows to score")
 	}
@@ -36,7 +36,7 @@ func (p *Program) Run(ctx context.Context, job Job) (report Report, err error) {
 		if r, err = p.start(job); err != nil {
 			return
 		}
-		defer func() { release(collect(append(r.state.fields(), r.given.fields()...))) }()
+		defer func() { bind.Release(collect(append(r.state.fields(), r.given.fields()...))) }()
 		err = r.advance(ctx)
 		if r.report.Stop != Diverged {
 			err = cmp.Or(r.save(), err)
@@ -50,7 +50,7 @@ func (p *Program) Run(ctx context.Context, job Job) (report Report, err error) {
 
 // run is a job under way.
 type run struct {
-	*Program
+	*phase
 	job    Job
 	state  *carried[*tensors.Tensor]
 	given  *given[*tensors.Tensor]
@@ -59,7 +59,7 @@ type run struct {
 	saved  time.Time
 }
 
-func (p *Program) start(job Job) (*run, error) {
+func (p *phase) start(job Job) (*run, error) {
 	if job.State == nil {
 		job.State = &State{}
 	}
@@ -81,7 +81,7 @@ func (p *Program) start(job Job) (*run, error) {
 		}
 	}
 
-	r := &run{Program: p, job: job, state: newCarried[*tensors.Tensor](p), feed: newFeed(p, job)}
+	r := &run{phase: p, job: job, state: newCarried[*tensors.Tensor](p), feed: newFeed(p, job)}
 	r.report, r.saved = from.Report, time.Now()
 	r.feed.skip(r.report.Steps)
 	for i, spec := range p.trained {
@@ -105,7 +105,7 @@ func (p *Program) start(job Job) (*run, error) {
 	return r, nil
 }
 
-func (p *Program) givenFor(job Job) *given[*tensors.Tensor] {
+func (p *phase) givenFor(job Job) *given[*tensors.Tensor] {
 	heldOut := job.HeldOut
 	if p.problem.Score == nil {
 		heldOut = Data{Values: net.NewArray(1, p.problem.Columns)}
@@ -169,13 +169,17 @@ func (r *run) advance(ctx context.Context) error {
 			}
 		}
 	}
+	if r.problem.Score != nil && math.IsInf(r.report.Best.Score, 0) {
+		r.report.Stop = Diverged
+		return fmt.Errorf("%w: no check of the held-out rows gave a finite score in %d steps", ErrDiverged, r.report.Steps)
+	}
 	return nil
 }
 
 // call runs up to count steps, and sets the reason if training must stop.
 func (r *run) call(count int) error {
 	steps := r.feed.next(r.report.Steps, count)
-	defer release(collect(steps.fields()))
+	defer bind.Release(collect(steps.fields()))
 	var arguments []any
 	for _, t := range collect(slices.Concat(r.state.fields(), r.given.fields(), steps.fields())) {
 		arguments = append(arguments, t)
@@ -184,10 +188,10 @@ func (r *run) call(count int) error {
 	if err != nil {
 		return err
 	}
-	release(collect(r.state.fields()))
+	bind.Release(collect(r.state.fields()))
 	var out outcome[*tensors.Tensor]
 	assign(append(r.state.fields(), out.fields()...), results)
-	defer release(collect(out.fields()))
+	defer bind.Release(collect(out.fields()))
 
 	ends := r.feed.ends[:tensors.ToScalar[int32](out.stretches)]
 	for i, score := range tensors.MustCopyFlatData[float32](out.scores)[:min(len(ends), r.feed.checks)] {
@@ -215,21 +219,14 @@ func (r *run) call(count int) error {
 func (r *run) finish() Report {
 	s := r.job.State
 	for i, spec := range r.trained {
-		s.Weights[spec.Name] = net.ArrayOf(r.state.weights[i])
-		s.mean[spec.Name], s.square[spec.Name] = net.ArrayOf(r.state.mean[i]), net.ArrayOf(r.state.square[i])
+		s.Weights[spec.Name] = bind.ArrayOf(r.state.weights[i])
+		s.mean[spec.Name], s.square[spec.Name] = bind.ArrayOf(r.state.mean[i]), bind.ArrayOf(r.state.square[i])
 	}
 	r.report.Weights = maps.Clone(s.Weights)
 	if r.report.Best.Step > 0 {
 		for i, spec := range r.trained {
-			r.report.Weights[spec.Name] = net.ArrayOf(r.state.best[i])
+			r.report.Weights[spec.Name] = bind.ArrayOf(r.state.best[i])
 		}
 	}
 	return r.report
-}
-
-// release frees device memory now, which the garbage collector cannot see.
-func release(all []*tensors.Tensor) {
-	for _, t := range all {
-		t.MustFinalizeAll()
-	}
 }

@@ -9,6 +9,7 @@ type Budget string
 const (
 	Quick  Budget = "quick"
 	Laptop Budget = "laptop"
+	Long   Budget = "long"
 	Paper  Budget = "paper"
 )
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/vv/vv/vvlib/internal/op"
 	"github.com/vv/vv/vvlib/internal/random"
+	"github.com/vv/vv/vvlib/internal/schedule"
 	"github.com/vv/vv/vvlib/internal/vvtest"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/train"
@@ -34,7 +35,7 @@ func column(values ...float32) train.Data {
 // towardTen passes the held-out optimum, 1, on its way to 10.
 func towardTen(steps int, rate float64) train.Job {
 	data := column(10, 10, 10)
-	epochs := train.NewEpochs(data, random.Stream(1, "order"))
+	epochs := schedule.NewEpochs(data, random.Stream(1, "order"))
 	return train.Job{State: &train.State{}, Train: data, HeldOut: column(1), Steps: steps, Fill: func(_ int, step *train.Step) {
 		epochs.Fill(step)
 		step.Rates[0] = rate
@@ -155,7 +156,7 @@ func TestALossOfTheWrongShapeIsAnError(t *testing.T) {
 func TestEpochsDealEachRowOnceWithItsWeight(t *testing.T) {
 	data := column(0, 0, 0, 0, 0)
 	data.Weights = []float32{1, 2, 3, 4, 5}
-	epochs := train.NewEpochs(data, random.Stream(1, "order"))
+	epochs := schedule.NewEpochs(data, random.Stream(1, "order"))
 	var seen []int32
 	for batch, size := range []int{2, 2, 1} {
 		step := train.Step{Rows: make([]int32, 2), Weights: make([]float32, 2)}

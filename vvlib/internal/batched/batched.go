@@ -1,4 +1,4 @@
-// Package batched runs a trained graph that draws noise.
+// Package batched runs a trained graph on any number of items.
 package batched
 
 import (
@@ -13,6 +13,7 @@ import (
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
 
+	"github.com/vv/vv/vvlib/internal/bind"
 	"github.com/vv/vv/vvlib/net"
 )
 
@@ -22,15 +23,19 @@ type Func func(s net.Scope, x *graph.Node, from net.Noise) []*graph.Node
 // Graph runs a graph of trained weights on any number of items, a block at a
 // time. Each item has noise of its own, so it comes out the same in any company.
 type Graph struct {
+	// SmallBlock is a second size of block, for calls with no more items than that.
+	// It is for graphs without noise. The default, 0, has one size only.
+	SmallBlock int
+
 	width, block int
-	noise        []net.Spec
+	noise        []bind.Spec
 	weights      []*tensors.Tensor
 	exec         *graph.Exec
 }
 
 // Declare lists the draws and the weights that a graph asks for.
-func Declare(device compute.Backend, width, block int, build Func) (noise, weights []net.Spec, err error) {
-	specs, err := net.Declare(device, func(g *graph.Graph, s net.Scope) {
+func Declare(device compute.Backend, width, block int, build Func) (noise, weights []bind.Spec, err error) {
+	specs, err := bind.Declare(device, func(g *graph.Graph, s net.Scope) {
 		build(s, graph.Parameter(g, "x", shapes.Make(dtypes.Float32, width, block)), s.Noise())
 	})
 	for _, spec := range specs {
@@ -51,70 +56,83 @@ func Compile(device compute.Backend, weights net.Weights, width, block int, buil
 		return nil, err
 	}
 	c := &Graph{width: width, block: block, noise: noise}
-	if c.weights, err = weights.OnDevice(device, specs); err != nil {
+	if c.weights, err = bind.OnDevice(device, specs, weights); err != nil {
 		return nil, err
 	}
 	c.exec, err = graph.NewExec(device, func(inputs []*graph.Node) []*graph.Node {
-		s := net.Bind(slices.Concat(noise, specs), inputs[1:])
+		s := bind.Scope(slices.Concat(noise, specs), inputs[1:])
 		return build(s, inputs[0], s.Noise())
 	})
 	if err != nil {
 		return nil, err
 	}
 	runtime.AddCleanup(c, (*graph.Exec).Finalize, c.exec) // GoMLX does not free compiled graphs by itself.
-	runtime.AddCleanup(c, release, c.weights)
+	runtime.AddCleanup(c, bind.Release, c.weights)
 	return c, nil
-}
-
-func release(all []*tensors.Tensor) {
-	for _, t := range all {
-		t.MustFinalizeAll()
-	}
 }
 
 // Each visits the items in order, with their outputs, which it reuses, and with
 // the stream that their noise came from. stream may be nil for a graph without noise.
-func (c *Graph) Each(ctx context.Context, items []float32, stream func(i int) *rand.Rand, visit func(i int, outputs [][]float32, rng *rand.Rand)) error {
-	inputs, columns := []net.Array{net.NewArray(c.width, c.block)}, []net.Array{{}}
-	for _, spec := range c.noise {
-		inputs, columns = append(inputs, net.NewArray(spec.Dims...)), append(columns, net.NewArray(spec.Size()/c.block))
+func (c *Graph) Each(
+	ctx context.Context, items []float32,
+	stream func(i int) *rand.Rand, visit func(i int, outputs [][]float32, rng *rand.Rand),
+) error {
+	count, block := len(items)/c.width, c.block
+	if count <= c.SmallBlock {
+		block = c.SmallBlock
 	}
-	streams := make([]*rand.Rand, c.block)
-	for first, all := 0, len(items)/c.width; first < all; first += c.block {
+	x := net.NewArray(c.width, block)
+	var noise, draws []net.Array // For a block, and for one item.
+	for _, spec := range c.noise {
+		noise = append(noise, net.NewArray(spec.Dims...))
+		draws = append(draws, net.NewArray(spec.Size()/c.block))
+	}
+	streams := make([]*rand.Rand, block)
+
+	for first := 0; first < count; first += block {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		n := min(c.block, all-first)
-		for j := range n {
-			columns[0].Values = items[(first+j)*c.width:][:c.width]
+		filled := min(block, count-first)
+		for place := range filled {
+			item := first + place
+			setColumn(x.Values, place, block, items[item*c.width:(item+1)*c.width])
 			if stream != nil {
-				streams[j] = stream(first + j)
+				streams[place] = stream(item)
 			}
 			for k, spec := range c.noise {
-				spec.Init(streams[j], nil, columns[k+1])
-			}
-			for k, column := range columns {
-				for i, v := range column.Values {
-					inputs[k].Values[i*c.block+j] = v
-				}
+				spec.Init(streams[place], nil, draws[k])
+				setColumn(noise[k].Values, place, block, draws[k].Values)
 			}
 		}
-		outputs, err := c.call(inputs)
+		outputs, err := c.call(append([]net.Array{x}, noise...))
 		if err != nil {
 			return err
 		}
 		own := make([][]float32, len(outputs))
-		for j := range n {
+		for place := range filled {
 			for k, output := range outputs {
-				own[k] = own[k][:0]
-				for i := j; i < len(output); i += c.block {
-					own[k] = append(own[k], output[i])
-				}
+				own[k] = appendColumn(own[k][:0], output, place, block)
 			}
-			visit(first+j, own, streams[j])
+			visit(first+place, own, streams[place])
 		}
 	}
 	return nil
+}
+
+// setColumn sets one column of a row-major matrix.
+func setColumn(matrix []float32, column, columns int, values []float32) {
+	for row, value := range values {
+		matrix[row*columns+column] = value
+	}
+}
+
+// appendColumn appends one column of a row-major matrix.
+func appendColumn(to, matrix []float32, column, columns int) []float32 {
+	for i := column; i < len(matrix); i += columns {
+		to = append(to, matrix[i])
+	}
+	return to
 }
 
 func (c *Graph) call(inputs []net.Array) (outputs [][]float32, err error) {
@@ -124,12 +142,12 @@ func (c *Graph) call(inputs []net.Array) (outputs [][]float32, err error) {
 	for _, input := range inputs {
 		given = append(given, input.Tensor())
 	}
-	defer release(given)
+	defer bind.Release(given)
 	for _, t := range slices.Concat(given, c.weights) {
 		arguments = append(arguments, t)
 	}
 	results, err := c.exec.Call(arguments...)
-	defer release(results)
+	defer bind.Release(results)
 	outputs = make([][]float32, len(results))
 	for i := 0; err == nil && i < len(results); i++ {
 		outputs[i], err = tensors.CopyFlatData[float32](results[i])

@@ -17,7 +17,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/vv/vv/vvlib/backend"
+	"github.com/vv/vv/vvlib/internal/bind"
 	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/internal/vvtest"
 	"github.com/vv/vv/vvlib/net"
@@ -27,7 +27,7 @@ import (
 // Objective is a loss on one batch, as a function of its weights.
 type Objective struct {
 	Problem train.Problem
-	Specs   []net.Spec
+	Specs   []bind.Spec
 	Weights [][]float64
 	Rows    *mat.Dense // [columns, rows]
 	Noise   []float64
@@ -46,7 +46,7 @@ func New(t *testing.T, problem train.Problem, inputs int) Objective {
 	for i := range o.Noise {
 		o.Noise[i] = rng.ExpFloat64() // Serves as Normal noise too; any fixed values do.
 	}
-	o.Specs = vvtest.Must(net.Declare(vvtest.Must(backend.Open("go"))(t), func(g *Graph, s net.Scope) {
+	o.Specs = vvtest.Must(bind.Declare(vvtest.Go(t), func(g *Graph, s net.Scope) {
 		rows := Parameter(g, "rows", shapes.Make(dtypes.Float32, problem.Columns, problem.BatchRows))
 		problem.Loss(s.Training(o.running), &train.Batch{Rows: rows, Extras: ConstAs(rows, []float64{1})})
 	}))(t)
@@ -69,7 +69,7 @@ func (o Objective) Compile(t *testing.T, device compute.Backend, dtype dtypes.DT
 			weights[i] = Reshape(weights[i], spec.Dims...)
 		}
 		batch := &train.Batch{Rows: Reshape(in[0], o.Problem.Columns, -1), Noise: in[1], Extras: ConstAs(in[0], []float64{1})}
-		loss := ReduceAllSum(o.Problem.Loss(net.Bind(o.Specs, weights).Training(map[string]*Node{}), batch))
+		loss := ReduceAllSum(o.Problem.Loss(bind.Scope(o.Specs, weights).Training(map[string]*Node{}), batch))
 		return xslices.Map(append([]*Node{loss}, autodiff.Gradient(loss, weights...)...), func(x *Node) *Node { return ConvertDType(x, dtypes.Float64) })
 	}))(t)
 	t.Cleanup(exec.Finalize)
@@ -82,7 +82,7 @@ func (o Objective) Compile(t *testing.T, device compute.Backend, dtype dtypes.DT
 // Loss is the summed loss in float64.
 func (o Objective) Loss(t *testing.T) float64 {
 	t.Helper()
-	return o.Compile(t, vvtest.Must(backend.Open("go"))(t), dtypes.Float64)(o.Weights)[0][0]
+	return o.Compile(t, vvtest.Go(t), dtypes.Float64)(o.Weights)[0][0]
 }
 
 // CheckGradients compares the gradient of each trained weight with a finite
@@ -90,7 +90,7 @@ func (o Objective) Loss(t *testing.T) float64 {
 func (o Objective) CheckGradients(t *testing.T) {
 	t.Helper()
 	const step = 1e-6
-	evaluate, rng := o.Compile(t, vvtest.Must(backend.Open("go"))(t), dtypes.Float64), random.Stream(2, "direction")
+	evaluate, rng := o.Compile(t, vvtest.Go(t), dtypes.Float64), random.Stream(2, "direction")
 	gradients := evaluate(o.Weights)[1:]
 	for i, spec := range o.Specs {
 		if spec.Fixed || o.running[spec.Name] != nil {
@@ -113,7 +113,7 @@ func (o Objective) CheckGradients(t *testing.T) {
 // CheckBackendsAgree compares the loss and gradients on XLA and Go, or skips the test.
 func (o Objective) CheckBackendsAgree(t *testing.T) {
 	t.Helper()
-	xla, embedded := vvtest.XLA(t), vvtest.Must(backend.Open("go"))(t)
+	xla, embedded := vvtest.XLA(t), vvtest.Go(t)
 	got, want := o.Compile(t, xla, dtypes.Float32)(o.Weights), o.Compile(t, embedded, dtypes.Float32)(o.Weights)
 	for i := range want {
 		vvtest.Near(t, fmt.Sprint("distance in output ", i), floats.Distance(got[i], want[i], 2), 0, 1e-4*(0.1+floats.Norm(want[i], 2)))

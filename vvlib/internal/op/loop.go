@@ -2,50 +2,74 @@ package op
 
 import (
 	"fmt"
+	"slices"
 
 	. "github.com/gomlx/gomlx/core/graph"
 )
 
-// Loop repeats body while more is true. state points at the variables that
-// body changes; more and body read and assign them as ordinary Go variables.
-// Any other operand of arithmetic in the loop belongs in state too, since XLA's
-// builder rejects one from an enclosing function.
-func Loop(state []**Node, more func() *Node, body func()) {
-	values := func() []*Node {
-		nodes := make([]*Node, len(state))
-		for i, variable := range state {
-			nodes[i] = *variable
-		}
-		return nodes
-	}
-	initial := values()
+// Carried lists the variables that a compiled loop carries from one round to the next.
+// The loop's body reads and assigns them as ordinary Go variables, and after the
+// loop they hold their last values:
+//
+//	op.Carry(&sum, &term).Repeat(10, func(*Node) { sum = Add(sum, term) })
+//
+// An operand of arithmetic that the body only reads must be carried too, since
+// XLA's builder rejects one from an enclosing function.
+type Carried struct{ variables []**Node }
+
+// Carry starts a list. Variables that hold nil are left out.
+func Carry(variables ...**Node) Carried { return Carried{}.And(variables...) }
+
+// And adds variables to the list.
+func (c Carried) And(variables ...**Node) Carried {
+	all := slices.Concat(c.variables, variables)
+	return Carried{slices.DeleteFunc(all, func(variable **Node) bool { return *variable == nil })}
+}
+
+// AndEach adds every element of the slices to the list.
+func (c Carried) AndEach(lists ...[]*Node) Carried { return c.And(Addresses(lists...)...) }
+
+// While repeats body for as long as more is true.
+func (c Carried) While(more func() *Node, body func()) {
+	initial := c.values()
 	closure := func(build func() []*Node) *Function {
 		return NewClosure(initial[0].Graph(), func(g *Graph) []*Node {
 			prefix := g.UniqueName("state")
-			for i, variable := range state {
+			for i, variable := range c.variables {
 				*variable = Parameter(g, fmt.Sprint(prefix, "_", i), initial[i].Shape())
 			}
 			return build()
 		})
 	}
 	condition := closure(func() []*Node { return []*Node{more()} })
-	step := closure(func() []*Node {
+	round := closure(func() []*Node {
 		body()
-		return values()
+		return c.values()
 	})
-	for i, final := range While(condition, step, initial...) {
-		*state[i] = final
+	for i, final := range While(condition, round, initial...) {
+		*c.variables[i] = final
 	}
 }
 
-// Repeat is a Loop that counts i from 0 to n−1.
-func Repeat(n int, state []**Node, body func(i *Node)) {
-	i := Const((*state[0]).Graph(), int32(0))
-	Loop(append([]**Node{&i}, state...), func() *Node { return LessThan(i, ConstAs(i, n)) }, func() {
+// Repeat runs body for i from 0 to n−1.
+func (c Carried) Repeat(n int, body func(i *Node)) {
+	i := Const(c.values()[0].Graph(), int32(0))
+	Carry(&i).And(c.variables...).While(func() *Node { return LessThan(i, ConstAs(i, n)) }, func() {
 		body(i)
 		i = OnePlus(i)
 	})
 }
+
+func (c Carried) values() []*Node {
+	nodes := make([]*Node, len(c.variables))
+	for i, variable := range c.variables {
+		nodes[i] = *variable
+	}
+	return nodes
+}
+
+// Repeat gives way to Carried.Repeat.
+func Repeat(n int, state []**Node, body func(i *Node)) { Carry(state...).Repeat(n, body) }
 
 // Addresses returns a pointer to each element of the lists.
 func Addresses[T any](lists ...[]T) []*T {

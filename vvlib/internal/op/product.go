@@ -1,10 +1,11 @@
 package op
 
 import (
-	"fmt"
+	"strings"
 
-	"github.com/gomlx/compute/gobackend"
 	. "github.com/gomlx/gomlx/core/graph"
+
+	"github.com/vv/vv/vvlib/backend"
 )
 
 // Affine maps x [in, rows] to [out, rows] by w [out, in+1], whose last column
@@ -58,9 +59,11 @@ func OuterSum(a, b *Node) *Node {
 func inWholeTiles(a *Node, multiply func(*Node) *Node) *Node {
 	const tile = 4
 	rows := a.Shape().Dim(0)
-	if rows%tile == 0 || fmt.Sprint(a.Graph().Backend()) != gobackend.BackendName {
+	if rows%tile == 0 || !onGoBackend(a) {
 		return multiply(a)
 	}
 	zeros := BroadcastToDims(ScalarZero(a.Graph(), a.DType()), tile-rows%tile, a.Shape().Dim(1))
 	return Slice(multiply(Concatenate([]*Node{a, zeros}, 0)), AxisRange(0, rows))
 }
+
+func onGoBackend(x *Node) bool { return strings.HasPrefix(backend.Name(x.Graph().Backend()), "go") }

@@ -57,7 +57,7 @@ func Near(t testing.TB, what string, got, want, tolerance float64) {
 // Backend is the backend under test, which GOMLX_BACKEND selects.
 func Backend(t testing.TB) compute.Backend {
 	t.Helper()
-	return Must(backend.ForTraining())(t)
+	return Must(backend.For(backend.Work{}))(t)
 }
 
 // XLA returns XLA's CPU backend, or skips the test.
@@ -66,7 +66,12 @@ func XLA(t testing.TB) compute.Backend {
 	if !slices.ContainsFunc(backend.Plugins(), func(name string) bool { return strings.HasPrefix(name, "cpu") }) {
 		t.Skip("no XLA CPU plugin: run `vv install cpu`, or set PJRT_PLUGIN_LIBRARY_PATH")
 	}
-	return Must(backend.Open("xla:cpu"))(t)
+	return Must(backend.For(backend.Work{Backend: "xla:cpu"}))(t)
+}
+
+// Go is the Go backend, on one core.
+func Go(t testing.TB) compute.Backend {
+	return Must(backend.For(backend.Work{Backend: "go"}))(t)
 }
 
 // Folder returns the folder that an environment variable names, or skips the test.

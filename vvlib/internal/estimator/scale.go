@@ -1,4 +1,4 @@
-package regress
+package estimator
 
 import (
 	"math"
@@ -31,7 +31,7 @@ func ScaleOf(values, weights []float64) Scale {
 // RobustScaleOf is ScaleOf after the most extreme hundredth at each end is drawn
 // in, so that a few wild values do not squeeze all the others together.
 func RobustScaleOf(values, weights []float64) Scale {
-	const mostSorted = 50_000
+	const mostSorted = 50_000 // A sample of this size finds the hundredths well enough.
 	var sorted []float64
 	for i := 0; i < len(values); i += 1 + len(values)/mostSorted {
 		sorted = append(sorted, values[i])
