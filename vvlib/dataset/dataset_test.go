@@ -39,11 +39,15 @@ func serve(t *testing.T, paths ...string) (Set, *atomic.Int32) {
 		}
 	}))
 	t.Cleanup(server.Close)
-	file := File{Path: "uci/tiny.csv", SHA256: checksumOf([]byte(tiny))}
+	file := dataFile{Path: "uci/tiny.csv", SHA256: checksumOf([]byte(tiny))}
 	for _, path := range paths {
-		file.Sources = append(file.Sources, Source{URL: server.URL + path, Member: map[string]string{"/zip": "inner/tiny.csv"}[path]})
+		source := address{URL: server.URL + path}
+		if path == "/zip" {
+			source.Member = "inner/tiny.csv"
+		}
+		file.Sources = append(file.Sources, source)
 	}
-	return Set{Name: "tiny", Rows: 2, Inputs: 1, Targets: 1, Files: []File{file}}, requests
+	return Set{Name: "tiny", Rows: 2, Inputs: 1, Targets: 1, Files: []dataFile{file}}, requests
 }
 
 func TestDownloadFallsBackThenUsesTheCache(t *testing.T) {
@@ -108,7 +112,7 @@ func TestTheUsersFolderIsVerifiedAndNeverReplaced(t *testing.T) {
 
 func TestEveryRealSetVerifies(t *testing.T) {
 	store := Store{Folder: vvtest.Folder(t, "VV_DATA")} // Without a cache, nothing is downloaded.
-	for _, set := range All() {
+	for _, set := range store.Sets() {
 		vvtest.OK(t, store.Fetch(t.Context(), set))
 		if set.IsTable() {
 			table, _, err := store.Table(t.Context(), set)
@@ -118,6 +122,15 @@ func TestEveryRealSetVerifies(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestMNISTHasItsKnownLabelsAndBrightness(t *testing.T) {
+	store := Store{Folder: vvtest.Folder(t, "VV_DATA")}
+	mnist := vvtest.Must(store.Images(t.Context(), "mnist"))(t)
+	if mnist.Train.Len() != 60_000 || !bytes.HasPrefix(mnist.Test.Labels, []byte{7, 2, 1, 0, 4}) {
+		t.Errorf("%d images, and test labels %v", mnist.Train.Len(), mnist.Test.Labels[:5])
+	}
+	vvtest.Near(t, "mean of the test pixels", stat.Mean(mnist.Test.Matrix().RawMatrix().Data, nil), 0.13251, 1e-5)
 }
 
 func TestConcreteHasYehsMeanStrength(t *testing.T) {

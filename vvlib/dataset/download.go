@@ -22,9 +22,10 @@ import (
 const stallTime = time.Minute
 
 // download tries each source in turn. Only a verified file reaches the cache.
-func (s Store) download(ctx context.Context, set Set, file File) ([]byte, error) {
+func (s Store) download(ctx context.Context, set Set, file dataFile) ([]byte, error) {
+	advice := "set VV_DATA to a folder that has " + file.Path
 	if s.Cache == "" {
-		return nil, fmt.Errorf("there is no cache folder to download %s into; set VV_DATA to a folder that has %s", set.Name, file.Path)
+		return nil, fmt.Errorf("there is no cache folder to download %s into; %s", set.Name, advice)
 	}
 	var failures []string
 	for _, source := range file.Sources {
@@ -40,10 +41,10 @@ func (s Store) download(ctx context.Context, set Set, file File) ([]byte, error)
 		}
 		failures = append(failures, fmt.Sprintf("%s: %v", source.URL, err))
 	}
-	return nil, fmt.Errorf("cannot download %s (%s); set VV_DATA to a folder that has %s", set.Name, strings.Join(failures, "; "), file.Path)
+	return nil, fmt.Errorf("cannot download %s (%s); %s", set.Name, strings.Join(failures, "; "), advice)
 }
 
-func (s Store) get(ctx context.Context, source Source, name string) ([]byte, error) {
+func (s Store) get(ctx context.Context, source address, name string) ([]byte, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	stall := time.AfterFunc(stallTime, func() { cancel(errors.New("the server stopped sending")) })
@@ -62,12 +63,14 @@ func (s Store) get(ctx context.Context, source Source, name string) ([]byte, err
 		return nil, errors.New(response.Status)
 	}
 	var done int64
-	content, err := readBounded(io.TeeReader(response.Body, countingWriter(func(n int) {
+	arrived := countingWriter(func(n int) {
 		stall.Reset(stallTime)
-		if done += int64(n); s.Progress != nil {
+		done += int64(n)
+		if s.Progress != nil {
 			s.Progress(name, done, response.ContentLength)
 		}
-	})))
+	})
+	content, err := readBounded(io.TeeReader(response.Body, arrived))
 	if err != nil || source.Member == "" {
 		return content, err
 	}
@@ -94,7 +97,7 @@ func unzip(content []byte, member string) ([]byte, error) {
 	return readBounded(file)
 }
 
-func (s Store) keep(file File, content []byte) error {
+func (s Store) keep(file dataFile, content []byte) error {
 	target := filepath.Join(s.Cache, file.Path)
 	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
 		return err

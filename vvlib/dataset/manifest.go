@@ -4,6 +4,7 @@ package dataset
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -23,34 +24,33 @@ type Set struct {
 	// inputs, where it left a target among them.
 	PublishedInputs []int `json:"published_inputs"`
 	// Embedded names the copy inside the program, which is used in place of Files.
-	Embedded string `json:"embedded"`
-	Files    []File `json:"files"`
+	Embedded string     `json:"embedded"`
+	Files    []dataFile `json:"files"`
 }
 
-// File is one file of a set.
-type File struct {
+// dataFile is one file of a set.
+type dataFile struct {
 	Path string `json:"path"` // Below a data folder.
 	// SHA256 is empty where upstream's is unknown. Such a table is checked by its shape.
 	SHA256 string `json:"sha256"`
 	// CopiesDiffer accepts a table from the user's folder by its shape alone.
 	CopiesDiffer bool `json:"copies_differ"`
 	// Compress stores the download gzipped. SHA256 is that of the download.
-	Compress bool     `json:"compress"`
-	Sources  []Source `json:"sources"`
+	Compress bool      `json:"compress"`
+	Sources  []address `json:"sources"`
 }
 
-// Source is an address of a file, or of a zip archive that has it as Member.
-type Source struct {
+// address is an address of a file, or of a zip archive that has it as Member.
+type address struct {
 	URL    string `json:"url"`
 	Member string `json:"member"`
 }
 
-// All lists the data sets: the ten tables, then the images.
-var All = sync.OnceValue(func() []Set {
+var manifest = sync.OnceValue(func() []Set {
 	var sets []Set
-	manifest, err := data.Files.ReadFile("manifest.json")
+	text, err := data.Files.ReadFile("manifest.json")
 	if err == nil {
-		err = json.Unmarshal(manifest, &sets)
+		err = json.Unmarshal(text, &sets)
 	}
 	if err != nil {
 		panic(err) // The manifest is part of the program.
@@ -61,10 +61,13 @@ var All = sync.OnceValue(func() []Set {
 // IsTable tells the regression sets from the images.
 func (s Set) IsTable() bool { return s.Targets > 0 }
 
+// Sets lists the data sets: the ten tables, then the images.
+func (Store) Sets() []Set { return slices.Clone(manifest()) }
+
 // Named finds a set, in any letter case.
-func Named(name string) (Set, error) {
+func (Store) Named(name string) (Set, error) {
 	var names []string
-	for _, s := range All() {
+	for _, s := range manifest() {
 		if strings.EqualFold(s.Name, name) {
 			return s, nil
 		}

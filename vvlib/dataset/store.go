@@ -42,16 +42,18 @@ func (s Store) Where(set Set) string {
 	}
 	folder := ""
 	for _, file := range set.Files {
-		if folder = s.folderOf(file); folder == "" {
+		folder = s.folderOf(file)
+		if folder == "" {
 			return ""
 		}
 	}
 	return folder
 }
 
-func (s Store) folderOf(file File) string {
+func (s Store) folderOf(file dataFile) string {
 	for _, folder := range []string{s.Folder, s.Cache} {
-		if _, err := os.Stat(filepath.Join(folder, file.Path)); folder != "" && !errors.Is(err, fs.ErrNotExist) {
+		_, err := os.Stat(filepath.Join(folder, file.Path))
+		if folder != "" && !errors.Is(err, fs.ErrNotExist) {
 			return folder
 		}
 	}
@@ -82,7 +84,7 @@ func (s Store) Table(ctx context.Context, set Set) (t *table.Table, checksum str
 }
 
 // content returns a file as upstream has it, verified.
-func (s Store) content(ctx context.Context, set Set, file File) ([]byte, error) {
+func (s Store) content(ctx context.Context, set Set, file dataFile) ([]byte, error) {
 	if set.Embedded != "" {
 		return data.Files.ReadFile(set.Embedded)
 	}
@@ -109,6 +111,10 @@ func readStored(path string, compressed bool) ([]byte, error) {
 	if err != nil || !compressed {
 		return content, err
 	}
+	return gunzip(content)
+}
+
+func gunzip(content []byte) ([]byte, error) {
 	unpacked, err := gzip.NewReader(bytes.NewReader(content))
 	if err != nil {
 		return nil, err
@@ -126,7 +132,7 @@ func readBounded(r io.Reader) ([]byte, error) {
 	return content, err
 }
 
-func (s Set) verify(content []byte, file File, byShape bool) error {
+func (s Set) verify(content []byte, file dataFile, byShape bool) error {
 	if byShape || file.SHA256 == "" {
 		_, err := s.parse(content)
 		return err
@@ -142,8 +148,9 @@ func (s Set) parse(content []byte) (*table.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.Len() != s.Rows || len(t.Columns) != s.Inputs+s.Targets {
-		return nil, fmt.Errorf("it has %d rows of %d columns, not %d of %d", t.Len(), len(t.Columns), s.Rows, s.Inputs+s.Targets)
+	columns := s.Inputs + s.Targets
+	if t.Len() != s.Rows || len(t.Columns) != columns {
+		return nil, fmt.Errorf("it has %d rows of %d columns, not %d of %d", t.Len(), len(t.Columns), s.Rows, columns)
 	}
 	return t, nil
 }
@@ -153,7 +160,7 @@ func checksumOf(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(
 // Concrete returns the embedded table of Yeh (1998), CC BY 4.0: eight
 // ingredients and ages of 1,030 mixes, and their compressive_strength in MPa.
 func Concrete() *table.Table {
-	set, err := Named("concrete")
+	set, err := Store{}.Named("concrete")
 	if err != nil {
 		panic(err)
 	}

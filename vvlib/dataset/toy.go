@@ -16,7 +16,8 @@ func Toy(rows int, seed uint64) *table.Table {
 		x[i] = 10 * rng.Float64()
 		y[i] = ToyMean(x[i]) + ToyStd(x[i])*rng.NormFloat64()
 	}
-	return &table.Table{Source: "toy", HasHeader: true, Columns: []table.Column{{Name: "x", Numbers: x}, {Name: "y", Numbers: y}}}
+	columns := []table.Column{{Name: "x", Numbers: x}, {Name: "y", Numbers: y}}
+	return &table.Table{Source: "toy", HasHeader: true, Columns: columns}
 }
 
 // ToyMean is x sin x.
