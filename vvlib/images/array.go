@@ -27,16 +27,19 @@ type array struct {
 	values []float32
 }
 
+var idxKinds = map[byte]string{8: "u1", 9: "i1", 11: "i2", 12: "i4", 13: "f4", 14: "f8"}
+
 func readIDXHeader(r io.Reader) (header, error) {
 	var magic [4]byte
 	if _, err := io.ReadFull(r, magic[:]); err != nil {
 		return header{}, errCutShort
 	}
-	h := header{order: binary.BigEndian, kind: map[byte]string{8: "u1", 9: "i1", 11: "i2", 12: "i4", 13: "f4", 14: "f8"}[magic[2]]}
+	kind, rank := magic[2], magic[3]
+	h := header{order: binary.BigEndian, kind: idxKinds[kind]}
 	if h.kind == "" {
 		return h, errNotImages
 	}
-	dims := make([]uint32, magic[3])
+	dims := make([]uint32, rank)
 	if binary.Read(r, h.order, dims) != nil {
 		return h, errCutShort
 	}
@@ -122,7 +125,8 @@ func (a array) imageSize() (Size, error) {
 		}
 		return Size{d[1], d[2], d[3]}, nil
 	}
-	return Size{}, fmt.Errorf("an array of shape %v is not images; give it the shape [images, height, width] or [images, height, width, 3]", a.dims)
+	const shapes = "[images, height, width] or [images, height, width, 3]"
+	return Size{}, fmt.Errorf("an array of shape %v is not images; give it the shape %s", a.dims, shapes)
 }
 
 // scaleIntegers leaves a value that is out of range as it is, for the error to quote.

@@ -67,7 +67,8 @@ func (s *Set) add(one Set, name string) (err error) {
 		s.Size = one.Size
 	}
 	if one.Height != s.Height || one.Width != s.Width {
-		return fmt.Errorf("%s is %d×%d, but %s is %d×%d; all images must have one size", one.Source, one.Width, one.Height, s.Names[0], s.Width, s.Height)
+		return fmt.Errorf("%s is %d×%d, but %s is %d×%d; all images must have one size",
+			one.Source, one.Width, one.Height, s.Names[0], s.Width, s.Height)
 	}
 	size := Size{s.Height, s.Width, max(s.Channels, one.Channels)}
 	if (s.Len()+1)*size.Values() > MaxTotal {

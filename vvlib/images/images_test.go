@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"image"
 	"image/color"
@@ -56,7 +57,8 @@ func TestEveryFormOfAnArrayGivesTheSameImages(t *testing.T) {
 		"big float64":     npy(">f8", "False", "2, 2, 3", binary.BigEndian, doubles),
 		"Fortran's order": npy("|u1", "True", "2, 2, 3", binary.LittleEndian, byColumn),
 	} {
-		if got := vvtest.Must(images.Read(bytes.NewReader(file), name))(t); got.Size != want.Size || !slices.Equal(got.Pixels, want.Pixels) {
+		got := vvtest.Must(images.Read(bytes.NewReader(file), name))(t)
+		if got.Size != want.Size || !slices.Equal(got.Pixels, want.Pixels) {
 			t.Errorf("%s: %v %v", name, got.Size, got.Pixels)
 		}
 	}
@@ -79,6 +81,21 @@ func TestBadArraysNameTheirFileAndCause(t *testing.T) {
 		_, err := images.Read(bytes.NewReader(file), "digits")
 		vvtest.Fails(t, err, "digits", want)
 	}
+}
+
+// fullDisk takes the header of a .npy file, and no more.
+type fullDisk struct{}
+
+func (fullDisk) Write(p []byte) (int, error) {
+	if len(p) > 128 {
+		return 0, errors.New("the disk is full")
+	}
+	return len(p), nil
+}
+
+func TestAFailedWriteOfTheValuesIsAnError(t *testing.T) {
+	set := images.New(images.Size{Height: 64, Width: 64, Channels: 3}, 2)
+	vvtest.Fails(t, set.WriteNPY(fullDisk{}), "disk is full")
 }
 
 func FuzzRead(f *testing.F) {
@@ -116,13 +133,14 @@ func TestFolders(t *testing.T) {
 	writePicture(t, filepath.Join(folder, "b", "c.JPG"), 8, color.Gray{Y: 51})
 	vvtest.OK(t, os.WriteFile(filepath.Join(folder, "._a.png"), []byte("a Mac's own"), 0o666))
 	grey := vvtest.Must(images.ReadPath(folder))(t)
-	if grey.Channels != 1 || !slices.Equal(grey.Names, []string{"a.png", "b/c.JPG"}) || grey.At(0)[0] != 1 || grey.At(1)[0] != 0.2 {
+	named := slices.Equal(grey.Names, []string{"a.png", "b/c.JPG"})
+	if grey.Channels != 1 || !named || grey.At(0)[0] != 1 || grey.At(1)[0] != 0.2 {
 		t.Errorf("%v %v %v", grey.Size, grey.Names, grey.Pixels)
 	}
 
 	writePicture(t, filepath.Join(folder, "d.png"), 8, color.RGBA{R: 255, A: 255})
 	colour := vvtest.Must(images.ReadPath(folder))(t)
-	if !slices.Equal(colour.At(1)[:3], []float32{0.2, 0.2, 0.2}) || !slices.Equal(colour.At(2)[:3], []float32{1, 0, 0}) {
+	if [3]float32(colour.At(1)) != [3]float32{0.2, 0.2, 0.2} || [3]float32(colour.At(2)) != [3]float32{1, 0, 0} {
 		t.Errorf("%v %v", colour.Size, colour.Pixels)
 	}
 

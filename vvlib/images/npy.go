@@ -1,16 +1,20 @@
 package images
 
 import (
+	"bufio"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/gomlx/gomlx/core/tensors"
+	"github.com/gomlx/gomlx/core/tensors/numpy"
 )
 
-// The Go readers of this format size their buffers by its header, and panic on a damaged one.
+// Only the writer is GoMLX's. The Go readers of this format size their buffers by its header,
+// and panic on a damaged one.
 
 const npyMagic = "\x93NUMPY"
 
@@ -50,18 +54,14 @@ func readNPYHeader(r io.Reader) (header, error) {
 
 // WriteNPY writes the set as float32 [images, height, width], with a last axis of 3 if it is in colour.
 func (s Set) WriteNPY(to io.Writer) error {
-	shape := fmt.Sprintf("%d, %d, %d", s.Len(), s.Height, s.Width)
+	dims := []int{s.Len(), s.Height, s.Width}
 	if s.Channels > 1 {
-		shape += fmt.Sprint(", ", s.Channels)
+		dims = append(dims, s.Channels)
 	}
-	// Padded, so that the values start at byte 128.
-	if _, err := fmt.Fprintf(to, "%s\x01\x00\x76\x00%-117s\n", npyMagic, "{'descr': '<f4', 'fortran_order': False, 'shape': ("+shape+"), }"); err != nil {
+	// GoMLX drops an error in writing the values. The buffer keeps it for Flush.
+	buffered := bufio.NewWriter(to)
+	if err := numpy.ToNpyWriter(tensors.FromFlatDataAndDimensions(s.Pixels, dims...), buffered); err != nil {
 		return err
 	}
-	for i := range s.Len() {
-		if err := binary.Write(to, binary.LittleEndian, s.At(i)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return buffered.Flush()
 }

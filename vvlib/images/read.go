@@ -9,7 +9,12 @@ import (
 	"os"
 )
 
-// ReadPath reads a folder of PNG or JPEG files, one such file, or what Read reads.
+// ReadPath reads a folder of PNG or JPEG files, one such file, or an array in an
+// IDX or .npy file, which may be gzipped.
+//
+// The array is [images, height, width], or that with a last axis of 1 or 3
+// channels, or [images, values] for flattened square images. Integers run from 0
+// to 255, or are all 0 and 1, and fractions run from 0 to 1.
 func ReadPath(path string) (Set, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -22,38 +27,22 @@ func ReadPath(path string) (Set, error) {
 	if isPicture(path) {
 		return readPicture(path)
 	}
-	return Read(file, path)
+	return readArraySet(file, path)
 }
 
-// Read reads an IDX or .npy file, which may be gzipped. Errors call it source.
-//
-// The array is [images, height, width], or that with a last axis of 1 or 3
-// channels, or [images, values] for flattened square images. Integers run from 0
-// to 255, or are all 0 and 1, and fractions run from 0 to 1.
-func Read(from io.Reader, source string) (Set, error) {
+// readArraySet reads the images of an array. Errors call it source.
+func readArraySet(from io.Reader, source string) (Set, error) {
 	a, err := readArray(from)
 	if err != nil {
 		return Set{}, fmt.Errorf("%s: %w", source, err)
 	}
-	s := Set{Source: source, Pixels: a.values}
-	if s.Size, err = a.imageSize(); err != nil {
+	size, err := a.imageSize()
+	if err != nil {
 		return Set{}, fmt.Errorf("%s: %w", source, err)
 	}
 	a.scaleIntegers()
+	s := Set{Size: size, Source: source, Pixels: a.values}
 	return s, s.Validate()
-}
-
-// ReadLabels reads an IDX file of classes, which may be gzipped.
-func ReadLabels(from io.Reader, source string) ([]uint8, error) {
-	a, err := readArray(from)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", source, err)
-	}
-	labels := make([]uint8, len(a.values))
-	for i, v := range a.values {
-		labels[i] = uint8(v)
-	}
-	return labels, nil
 }
 
 func readArray(from io.Reader) (array, error) {

@@ -95,7 +95,9 @@ func (s Set) Subset(indices []int) Set {
 // First returns the first n images, or all if there are fewer. It shares their memory.
 func (s Set) First(n int) Set {
 	n = min(n, s.Len())
-	s.Pixels, s.Names, s.Labels = s.Pixels[:n*s.Values()], s.Names[:min(n, len(s.Names))], s.Labels[:min(n, len(s.Labels))]
+	s.Pixels = s.Pixels[:n*s.Values()]
+	s.Names = s.Names[:min(n, len(s.Names))]
+	s.Labels = s.Labels[:min(n, len(s.Labels))]
 	return s
 }
 
@@ -130,8 +132,10 @@ func (s Set) Validate() error {
 	for i, v := range s.Pixels {
 		if !(0 <= v && v <= 1) {
 			pixel := i % s.Values() / s.Channels
-			return fmt.Errorf("%s, image %s, row %d, column %d: %g is out of range; fractions must be from 0 to 1, and integers from 0 to 255",
-				s.Source, s.Name(i/s.Values()), pixel/s.Width+1, pixel%s.Width+1, v)
+			row, column := pixel/s.Width+1, pixel%s.Width+1
+			const ranges = "fractions must be from 0 to 1, and integers from 0 to 255"
+			return fmt.Errorf("%s, image %s, row %d, column %d: %g is out of range; %s",
+				s.Source, s.Name(i/s.Values()), row, column, v, ranges)
 		}
 	}
 	return nil
