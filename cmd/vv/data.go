@@ -33,31 +33,32 @@ func dataCommand() *cobra.Command {
 func listData(cmd *cobra.Command, _ []string) error {
 	store, w := dataset.DefaultStore(), tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 	fmt.Fprintln(w, "NAME\tROWS\tINPUTS\tTARGETS\tWHERE\tCREDIT AND LICENCE")
-	for _, set := range dataset.All() {
+	for _, set := range store.Sets() {
 		size := "images\t"
 		if set.IsTable() {
 			size = fmt.Sprintf("%d\t%d", set.Inputs, set.Targets)
 		}
-		fmt.Fprintf(w, "%s\t%d\t%s\t%s\t%s. Licence: %s\n", set.Name, set.Rows, size, cmp.Or(store.Where(set), "not fetched"), set.Credit, set.Licence)
+		where := cmp.Or(store.Where(set), "not fetched")
+		fmt.Fprintf(w, "%s\t%d\t%s\t%s\t%s. Licence: %s\n", set.Name, set.Rows, size, where, set.Credit, set.Licence)
 	}
 	return w.Flush()
 }
 
 func fetchData(cmd *cobra.Command, names []string) error {
+	status := newStatus(cmd)
+	defer status.clear()
+	store := status.store()
 	var sets []dataset.Set
 	for _, name := range names {
-		set, err := dataset.Named(name)
+		set, err := store.Named(name)
 		if err != nil {
 			return err
 		}
 		sets = append(sets, set)
 	}
 	if len(sets) == 0 {
-		sets = dataset.All()
+		sets = store.Sets()
 	}
-	status := newStatus(cmd)
-	defer status.clear()
-	store := status.store()
 	for _, set := range sets {
 		if err := store.Fetch(cmd.Context(), set); err != nil {
 			return err

@@ -38,6 +38,10 @@ func withInput(cmd *cobra.Command, path string, use func(from io.Reader, name st
 	return use(reader, path)
 }
 
+// tableFlags adds the flags that say how to read a table.
+func tableFlags(*cobra.Command) {}
+
+// readTable reads a whole table to fit to.
 func readTable(cmd *cobra.Command, path string) (t *table.Table, err error) {
 	err = withInput(cmd, path, func(from io.Reader, name string) error {
 		t, err = table.Read(from, name)
@@ -46,12 +50,28 @@ func readTable(cmd *cobra.Command, path string) (t *table.Table, err error) {
 	return t, err
 }
 
+// readTableFor reads a whole table that has a model's columns.
+func readTableFor(cmd *cobra.Command, _ *vvlib.Model, path string) (*table.Table, error) {
+	return readTable(cmd, path)
+}
+
+// streamTable calls use with a reader of a table that has a model's columns.
+func streamTable(cmd *cobra.Command, _ *vvlib.Model, path string, use func(*table.Reader) error) error { //nolint:unused
+	return withInput(cmd, path, func(from io.Reader, name string) error {
+		rows, err := table.Options{}.NewReader(from, name)
+		if err != nil {
+			return err
+		}
+		return use(rows)
+	})
+}
+
 func modelAndTable(cmd *cobra.Command, args []string) (*vvlib.Model, *table.Table, error) {
 	model, err := vvlib.LoadFile(args[0])
 	if err != nil {
 		return nil, nil, err
 	}
-	t, err := readTable(cmd, args[1])
+	t, err := readTableFor(cmd, model, args[1])
 	return model, t, err
 }
 

@@ -14,16 +14,23 @@ import (
 	"github.com/spf13/cobra"
 )
 
-var errInterrupted = errors.New("interrupted; files that were already there are whole")
+// A command's context is canceled with one of these causes.
+var (
+	errInterrupted = errors.New("interrupted; files that were already there are whole") // Ctrl-C.
+	errTerminated  = fmt.Errorf("%w", errInterrupted)                                   // SIGTERM.
+)
 
 func main() {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	go func() {
-		<-signals
+		cause := errInterrupted
+		if <-signals == syscall.SIGTERM {
+			cause = errTerminated
+		}
 		signal.Stop(signals) // A second Ctrl-C ends the program at once.
-		cancel(errInterrupted)
+		cancel(cause)
 	}()
 	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
@@ -36,8 +43,20 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(fitCommand(), predictCommand(), checkCommand(), compareCommand(), suggestCommand(), vaeCommand(), reproduceCommand(), reportCommand(),
-		benchCommand(), dataCommand(), envCommand(), installCommand())
+	root.AddCommand(
+		fitCommand(),
+		predictCommand(),
+		checkCommand(),
+		compareCommand(),
+		suggestCommand(),
+		vaeCommand(),
+		reproduceCommand(),
+		reportCommand(),
+		benchCommand(),
+		dataCommand(),
+		envCommand(),
+		installCommand(),
+	)
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

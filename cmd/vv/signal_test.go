@@ -68,7 +68,8 @@ func TestAKilledStudyResumesToTheSameResults(t *testing.T) {
 	if cmd.Wait() == nil || len(read("killed")) == 8 {
 		t.Fatal("the study ended before it was killed")
 	}
-	if o := vv(t, "", "report killed"); o.status != 0 || !strings.Contains(o.stderr, "trials are missing") || !strings.Contains(o.stdout, "Missing: ") {
+	o := vv(t, "", "report killed")
+	if o.status != 0 || !strings.Contains(o.stderr, "trials are missing") || !strings.Contains(o.stdout, "Missing: ") {
 		t.Errorf("the report does not name what is missing: %.600v", o)
 	}
 

@@ -9,7 +9,7 @@ import (
 )
 
 // DateOrder says how to read a date such as 03/04/2025.
-type DateOrder string
+type DateOrder = string
 
 // The orders. With AnyOrder, the column's own cells must tell.
 const (
@@ -113,7 +113,7 @@ func (t *Table) Days(column int, order DateOrder) ([]float64, DateOrder, error) 
 		bad = max(badDayFirst, badMonthFirst)
 	}
 	if bad >= 0 {
-		return nil, order, t.CellError(bad, column, "%.40q is not a date%s", t.Columns[column].Key(bad), map[bool]string{true: " with the " + string(order)}[order != AnyOrder])
+		return nil, order, t.CellError(bad, column, "%.40q is not a date%s", t.Columns[column].Key(bad), map[bool]string{true: " with the " + order}[order != AnyOrder])
 	}
 	return days, order, nil
 }

@@ -19,6 +19,8 @@ type Table struct {
 	Columns []Column
 	// HasHeader is false where columns are named by their number, from 1.
 	HasHeader bool
+	// Notes say what was decided in reading, such as which sheet was taken.
+	Notes []string
 
 	lines []int32 // Where each row stands in the source; nil for tables built in memory.
 }

@@ -53,6 +53,9 @@ func WriteBytes(path string, content []byte) error {
 	})
 }
 
+// MkdirAll makes a folder for such files, and any folders above it.
+func MkdirAll(path string) error { return os.MkdirAll(path, 0o777) }
+
 // named speaks of the user's file rather than the temporary one.
 func named(path string, err error) error {
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {

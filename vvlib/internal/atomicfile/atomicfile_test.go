@@ -19,11 +19,13 @@ func TestAFailedWriteLeavesTheOldFileAndNothingElse(t *testing.T) {
 		_, err := w.Write(make([]byte, 1<<16))
 		return errors.Join(err, errors.New("disk full"))
 	}), "disk full")
-	if content, entries := vvtest.Must(os.ReadFile(path))(t), vvtest.Must(os.ReadDir(folder))(t); string(content) != "old" || len(entries) != 1 {
+	content, entries := vvtest.Must(os.ReadFile(path))(t), vvtest.Must(os.ReadDir(folder))(t)
+	if string(content) != "old" || len(entries) != 1 {
 		t.Errorf("the file holds %.20q, among %d files", content, len(entries))
 	}
 }
 
 func TestErrorsNameTheUsersFile(t *testing.T) {
-	vvtest.Fails(t, atomicfile.WriteBytes(filepath.Join(t.TempDir(), "absent", "model"), nil), "cannot write", "model")
+	path := filepath.Join(t.TempDir(), "absent", "model")
+	vvtest.Fails(t, atomicfile.WriteBytes(path, nil), "cannot write", "model")
 }
