@@ -22,8 +22,8 @@ import (
 // the implicit gradient of the draw, since z holds the probability fixed.
 const (
 	scoreLimit = 5.5 // Normal noise is clipped here, once in 26 million draws.
-	scoreTerms = 16
-	shapeTerms = 8
+	scoreTerms = 16  // Powers of z in P.
+	shapeTerms = 8   // Powers of s in P.
 )
 
 // Scores are n standard Normal values for each element of a Gamma of shape [D, rows].
@@ -50,8 +50,9 @@ func ScoresOf(z *Node) Scores {
 // SharedScores gives the same z [n, dims] to every row, in the graph and type of like.
 // It works outside the graph, where the Go backend fails to fold the constants.
 func SharedScores(like *Node, z []float64, dims int) Scores {
-	var all mat.Dense
-	all.Mul(quantileTable(), vandermonde(floats.ScaleTo(make([]float64, len(z)), 1/scoreLimit, z), scoreTerms).T())
+	t := floats.ScaleTo(make([]float64, len(z)), 1/scoreLimit, z)
+	var all mat.Dense // [shapeTerms, size of z]
+	all.Mul(quantileTable(), vandermonde(t, scoreTerms).T())
 	var scores Scores
 	for j := range shapeTerms {
 		scores.coefficients = append(scores.coefficients, Reshape(ConstAs(like, all.RawRowView(j)), -1, dims, 1))
@@ -63,7 +64,7 @@ func SharedScores(like *Node, z []float64, dims int) Scores {
 // has shape [n, D, rows]. Random scores make it a reparameterised draw of log λ.
 func (q Gamma) LogQuantile(z Scores) *Node {
 	coefficients := z.coefficients
-	s := InsertAxes(Rsqrt(q.Shape), 0)
+	s := InsertAxes(Rsqrt(q.Shape), 0) // [1, D, rows]
 
 	// Horner's rule for s·P and for its derivative in s.
 	value := coefficients[shapeTerms-1]
@@ -111,7 +112,8 @@ var quantileTable = sync.OnceValue(func() *mat.Dense {
 func chebyshevPoints(n int, low, high float64) []float64 {
 	points := make([]float64, n)
 	for i := range points {
-		points[i] = low + (high-low)*(1-math.Cos(math.Pi*(float64(i)+0.5)/float64(n)))/2
+		angle := math.Pi * (float64(i) + 0.5) / float64(n)
+		points[i] = low + (high-low)*(1-math.Cos(angle))/2
 	}
 	return points
 }

@@ -25,12 +25,14 @@ func scores(z *Node) dist.Scores { return dist.ScoresOf(InsertAxes(StopGradient(
 func logDraw(in []*Node) *Node { return unitRate(in[0]).LogDraw(scores(in[1]), InsertAxes(in[2], 0)) }
 
 func TestQuantileAndItsGradientMatchOracle(t *testing.T) {
-	rows := slices.DeleteFunc(vvtest.Oracle(t, "gamma_reparam"), func(r vvtest.Row) bool { return r.Number("alpha") < 1 })
+	isSmall := func(r vvtest.Row) bool { return r.Number("alpha") < 1 }
+	rows := slices.DeleteFunc(vvtest.Oracle(t, "gamma_reparam"), isSmall)
 	in := columns(rows, "alpha", "cdf")
 	for i, p := range in[1] {
 		in[1][i] = distuv.UnitNormal.Quantile(p)
 	}
-	got := evaluate(t, dtypes.Float32, func(in []*Node) *Node { return Exp(unitRate(in[0]).LogQuantile(scores(in[1]))) }, in...)
+	quantile := func(in []*Node) *Node { return Exp(unitRate(in[0]).LogQuantile(scores(in[1]))) }
+	got := evaluate(t, dtypes.Float32, quantile, in...)
 	for i, row := range rows {
 		vvtest.Near(t, fmt.Sprint("quantile of ", row), got[0][i], row.Number("x"), 3e-4*row.Number("x"))
 		vvtest.Near(t, fmt.Sprint("gradient of ", row), got[1][i], row.Number("dx_dalpha"), 3e-3*row.Number("dx_dalpha"))
@@ -107,7 +109,8 @@ func TestDrawsOfAWholeImageGiveTheExactKLOnAverage(t *testing.T) {
 			ones := OnesLike(Reshape(in[0], pixels, 1))
 			p := dist.Gamma{Shape: MulScalar(ones, 3), Rate: MulScalar(ones, 0.002)}
 			if estimate {
-				return ReduceAllMean(q.MixtureKL(dist.GammaMixture{Components: p}, dist.MonteCarlo(Reshape(StopGradient(in[1]), 1, pixels, draws))))
+				rule := dist.MonteCarlo(Reshape(StopGradient(in[1]), 1, pixels, draws))
+				return ReduceAllMean(q.MixtureKL(dist.GammaMixture{Components: p}, rule))
 			}
 			return ReduceAllMean(ReduceSum(q.KL(p), 0))
 		}, alpha, z)

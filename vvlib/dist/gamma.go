@@ -20,9 +20,12 @@ func (q Gamma) LogProb(lambda *Node) *Node { return q.logProbAt(Log(lambda), lam
 
 // logProbAt is linear in log λ and λ, so their means give the mean log density.
 func (q Gamma) logProbAt(logLambda, lambda *Node) *Node {
-	return Add(q.logNormalizer(), Sub(Mul(MinusOne(q.Shape), logLambda), Mul(q.Rate, lambda)))
+	logNormalizer := q.logNormalizer()
+	kernel := Sub(Mul(MinusOne(q.Shape), logLambda), Mul(q.Rate, lambda))
+	return Add(logNormalizer, kernel)
 }
 
+// logNormalizer is α log β − log Γ(α).
 func (q Gamma) logNormalizer() *Node { return Sub(Mul(q.Shape, Log(q.Rate)), Lgamma(q.Shape)) }
 
 // Entropy is α + log Γ(α) + (1−α)ψ(α) − log β.
@@ -30,7 +33,7 @@ func (q Gamma) Entropy() *Node {
 	a := q.Shape
 	ofShape := Add(Add(a, lgamma(a)), Mul(OneMinus(a), digamma(a)))
 	// The ψ terms of the derivative cancel, which autodiff would not notice.
-	ofShape = op.WithSlope(ofShape, a, func() *Node { return OnePlus(Mul(OneMinus(a), Trigamma(a))) })
+	ofShape = op.WithSlope(ofShape, a, func() *Node { return OnePlus(Mul(OneMinus(a), trigamma(a))) })
 	return Sub(ofShape, Log(q.Rate))
 }
 

@@ -3,7 +3,6 @@ package dist
 import (
 	"math"
 
-	"github.com/gomlx/compute/support/xslices"
 	. "github.com/gomlx/gomlx/core/graph"
 
 	"github.com/vv/vv/vvlib/internal/op"
@@ -30,8 +29,8 @@ func (q Gamma) MixtureKL(m GammaMixture, rule Rule) *Node {
 func (m GammaMixture) weightedLogProb(logLambda *Node, weights []float64) *Node {
 	c := m.Components
 	slopes := Concatenate([]*Node{MinusOne(c.Shape), Neg(c.Rate)}, 0) // [2D, K]
-	offsets := ReduceAndKeep(c.logNormalizer(), ReduceSum, 0)
-	ones := OnesLike(Slice(logLambda, AxisRange(), AxisElem(0)))
+	offsets := ReduceAndKeep(c.logNormalizer(), ReduceSum, 0)         // [1, K]
+	ones := OnesLike(Slice(logLambda, AxisRange(), AxisElem(0)))      // [n, 1, rows]
 	sum := logSumExps{
 		byComponent: Transpose(Concatenate([]*Node{slopes, offsets}, 0), 0, 1),
 		slopes:      Concatenate([]*Node{slopes, OnesLike(offsets)}, 0),
@@ -62,41 +61,49 @@ func (l logSumExps) sum() *Node {
 	if l.logits != nil {
 		inputs = append(inputs, l.logits)
 	}
-	value := ZerosLike(Slice(op.At(l.statistics, 0), AxisElem(0)))
-	l.forEach([]**Node{&value}, func(p mixturePoint) {
-		value = Add(value, Mul(Add(p.top, Log(ReduceAndKeep(p.terms, ReduceSum, 0))), p.weight))
+	value := ZerosLike(Slice(op.At(l.statistics, 0), AxisElem(0))) // [1, rows]
+	l.forEach(op.Carry(&value), func(p mixturePoint) {
+		logSum := Add(p.top, Log(ReduceAndKeep(p.terms, ReduceSum, 0)))
+		value = Add(value, Mul(logSum, p.weight))
 	})
-	return Squeeze(op.WithGradient(value, inputs, func(v *Node) []*Node {
-		gradients := xslices.Map(inputs, ZerosLike)
-		slopes := l.slopes
-		l.forEach(append(op.Addresses(gradients), &v, &slopes), func(p mixturePoint) {
-			// The row of ones gives the sum that turns terms into responsibilities.
-			pulls := op.MatProduct(slopes, p.terms)
-			scale := Mul(Div(v, Slice(pulls, AxisElem(-1))), p.weight)
-			gradients[0] = Add(gradients[0], op.OuterSum(p.terms, Mul(p.statistics, scale)))
-			gradients[1] = op.Put(gradients[1], p.index, Mul(pulls, scale))
-			if l.logits != nil {
-				gradients[2] = Add(gradients[2], Mul(p.terms, scale))
-			}
-		})
-		return gradients
-	}), 0)
+	return Squeeze(op.WithGradient(value, inputs, l.gradients), 0)
 }
 
-type mixturePoint struct {
-	index, weight, statistics *Node
-	terms                     *Node // exp(joint − top), [K, rows]
-	top                       *Node // [1, rows]
-}
-
-func (l logSumExps) forEach(state []**Node, visit func(mixturePoint)) {
-	state = append(state, &l.byComponent)
+// gradients maps the cotangent v [1, rows] of the sum to those of byComponent, statistics and any logits.
+func (l logSumExps) gradients(v *Node) []*Node {
+	dComponents, dStatistics := ZerosLike(l.byComponent), ZerosLike(l.statistics)
+	var dLogits *Node
 	if l.logits != nil {
-		state = append(state, &l.logits)
+		dLogits = ZerosLike(l.logits)
 	}
-	op.Repeat(l.weights.Shape().Dim(0), state, func(n *Node) {
+	slopes := l.slopes
+	l.forEach(op.Carry(&dComponents, &dStatistics, &dLogits, &v, &slopes), func(p mixturePoint) {
+		weightedSlopes := op.MatProduct(slopes, p.terms) // [2D+1, rows]
+		// The row of ones gives the sum that turns terms into responsibilities.
+		total := Slice(weightedSlopes, AxisElem(-1))
+		scale := Mul(Div(v, total), p.weight) // [1, rows]
+		dComponents = Add(dComponents, op.OuterSum(p.terms, Mul(p.statistics, scale)))
+		dStatistics = op.Put(dStatistics, p.index, Mul(weightedSlopes, scale))
+		if dLogits != nil {
+			dLogits = Add(dLogits, Mul(p.terms, scale))
+		}
+	})
+	return []*Node{dComponents, dStatistics, dLogits}
+}
+
+// mixturePoint is one of the n points, as the loop sees it.
+type mixturePoint struct {
+	index, weight *Node // Scalars.
+	statistics    *Node // [2D+1, rows]
+	top           *Node // The largest joint log density, [1, rows].
+	terms         *Node // exp(joint − top), [K, rows]
+}
+
+// forEach visits the points in a compiled loop. carried holds the variables that visit uses.
+func (l logSumExps) forEach(carried op.Carried, visit func(mixturePoint)) {
+	carried.And(&l.byComponent, &l.logits).Repeat(l.weights.Shape().Dim(0), func(n *Node) {
 		p := mixturePoint{index: n, weight: op.Pick(l.weights, n), statistics: op.Pick(l.statistics, n)}
-		joint := op.MatProduct(l.byComponent, p.statistics)
+		joint := op.MatProduct(l.byComponent, p.statistics) // [K, rows]
 		if l.logits != nil {
 			joint = Add(joint, l.logits)
 		}

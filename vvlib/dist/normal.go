@@ -21,6 +21,8 @@ func ExpectedLogLikelihood(y, mean *Node, precision Gamma) *Node {
 	return normalLogProb(Sub(y, mean), precision.MeanLog(), precision.Mean())
 }
 
+// normalLogProb is ½(log λ − λr² − log 2π).
 func normalLogProb(residual, logPrecision, precision *Node) *Node {
-	return MulScalar(AddScalar(Sub(logPrecision, Mul(precision, Square(residual))), -log2Pi), 0.5)
+	misfit := Mul(precision, Square(residual))
+	return MulScalar(AddScalar(Sub(logPrecision, misfit), -log2Pi), 0.5)
 }

@@ -26,8 +26,14 @@ var oracleCases = []struct {
 	f           func(in []*Node) *Node
 	cancels     func(vvtest.Row) float64
 }{
-	{"lgamma", "special", []string{"x"}, []string{"lgamma", "digamma"}, func(in []*Node) *Node { return dist.Lgamma(in[0]) }, nil},
-	{"digamma", "special", []string{"x"}, []string{"digamma", "trigamma"}, func(in []*Node) *Node { return dist.Digamma(in[0]) }, nil},
+	{
+		"lgamma", "special", []string{"x"}, []string{"lgamma", "digamma"},
+		func(in []*Node) *Node { return dist.Lgamma(in[0]) }, nil,
+	},
+	{
+		"digamma", "special", []string{"x"}, []string{"digamma", "trigamma"},
+		func(in []*Node) *Node { return dist.Digamma(in[0]) }, nil,
+	},
 	{
 		"gamma log density", "gamma_logpdf", []string{"alpha", "beta", "x"}, []string{"logpdf"},
 		func(in []*Node) *Node { return gamma(in).LogProb(in[2]) }, shapeTerms,
@@ -42,7 +48,8 @@ var oracleCases = []struct {
 		func(r vvtest.Row) float64 { return shapeTerms(r) + r.Number("prior_a")/r.Number("beta") },
 	},
 	{
-		"expected log likelihood", "expected_loglik", []string{"alpha", "beta", "mu", "y"}, []string{"ell", "d_alpha", "d_beta", "d_mu"},
+		"expected log likelihood", "expected_loglik", []string{"alpha", "beta", "mu", "y"},
+		[]string{"ell", "d_alpha", "d_beta", "d_mu"},
 		func(in []*Node) *Node { return dist.ExpectedLogLikelihood(in[3], in[2], gamma(in)) },
 		func(r vvtest.Row) float64 { return math.Abs(r.Number("y")) * r.Number("alpha") / r.Number("beta") },
 	},
@@ -50,7 +57,8 @@ var oracleCases = []struct {
 		"student log density", "student_t", []string{"nu", "scale", "loc", "y"}, []string{"logpdf"},
 		func(in []*Node) *Node {
 			alpha := MulScalar(in[0], 0.5)
-			return dist.StudentT{Mean: in[2], Precision: dist.Gamma{Shape: alpha, Rate: Mul(alpha, Square(in[1]))}}.LogProb(in[3])
+			precision := dist.Gamma{Shape: alpha, Rate: Mul(alpha, Square(in[1]))}
+			return dist.StudentT{Mean: in[2], Precision: precision}.LogProb(in[3])
 		},
 		func(r vvtest.Row) float64 { return math.Abs(r.Number("loc")) / r.Number("scale") },
 	},

@@ -13,8 +13,8 @@ import (
 // Rule estimates an expectation under a Gamma of shape [D, rows] as a weighted
 // sum over its quantiles at the Normal scores Z.
 type Rule struct {
-	Z       Scores
-	Weights []float64
+	Z       Scores    // [n, D, rows]
+	Weights []float64 // One for each of the n points. They sum to 1.
 }
 
 // MonteCarlo is the paper's estimator: the mean over standard Normal noise z [n, D, rows].
@@ -32,38 +32,52 @@ const MaxQuadratureDims = 2
 // from another. Gauss–Hermite points lie too far apart to place a jump, so both
 // rules keep theirs close together, and are then scaled to unit variance.
 func Quadrature(q Gamma) Rule {
-	var z [][]float64 // [points][D]
-	var weights []float64
-	switch dims := q.Shape.Shape().Dim(0); dims {
-	case 1:
-		// The outer pair adds little accuracy, but lets a distant component see q's
-		// tails. Without it vbem-star settles on one component in the toy problem.
-		scores := []float64{-3.3, -1.65, -1.1, -0.55, 0, 0.55, 1.1, 1.65, 3.3}
-		below := 0.0
-		for i, score := range scores { // Each point takes the probability that is nearest to it.
-			upTo := 1.0
-			if i+1 < len(scores) {
-				upTo = distuv.UnitNormal.CDF((score + scores[i+1]) / 2)
-			}
-			z, weights, below = append(z, []float64{score}), append(weights, upTo-below), upTo
-		}
-	case 2: // A Fibonacci lattice, centred so that its coordinates are uncorrelated.
-		const points, stride = 13, 5
-		score := func(rank int) float64 { return distuv.UnitNormal.Quantile(float64(rank%points+1) / (points + 1)) }
-		for i := range points {
-			z, weights = append(z, []float64{score(i + points/2), score(i*stride + points/2)}), append(weights, 1)
-		}
-	default:
-		exceptions.Panicf("quadrature takes at most %d dimensions, not %d; use MonteCarlo", MaxQuadratureDims, dims)
+	dims := q.Shape.Shape().Dim(0)
+	if !q.HasQuadrature() {
+		exceptions.Panicf("quadrature takes one or two dimensions, not %d; use MonteCarlo", dims)
 	}
-	total, variance := floats.Sum(weights), 0.0
-	for i, point := range z {
-		variance += weights[i] * point[0] * point[0]
+	points, weights := linePoints()
+	if dims == 2 {
+		points, weights = latticePoints()
+	}
+	total, squares := floats.Sum(weights), 0.0
+	for i, point := range points {
+		squares += weights[i] * point[0] * point[0]
 	}
 	floats.Scale(1/total, weights)
-	flat := slices.Concat(z...)
-	floats.Scale(math.Sqrt(total/variance), flat)
-	return Rule{Z: SharedScores(q.Shape, flat, len(z[0])), Weights: weights}
+	scores := slices.Concat(points...)
+	floats.Scale(math.Sqrt(total/squares), scores)
+	return Rule{Z: SharedScores(q.Shape, scores, dims), Weights: weights}
+}
+
+// linePoints is the rule in one dimension. Each point takes the probability that is nearest to it.
+//
+// The outer pair adds little accuracy, but lets a distant component see q's
+// tails. Without it vbem-star settles on one component in the toy problem.
+func linePoints() (points [][]float64, weights []float64) {
+	scores := []float64{-3.3, -1.65, -1.1, -0.55, 0, 0.55, 1.1, 1.65, 3.3}
+	below := 0.0
+	for i, score := range scores {
+		upTo := 1.0
+		if i+1 < len(scores) {
+			upTo = distuv.UnitNormal.CDF((score + scores[i+1]) / 2)
+		}
+		points = append(points, []float64{score})
+		weights = append(weights, upTo-below)
+		below = upTo
+	}
+	return points, weights
+}
+
+// latticePoints is the rule in two dimensions: a Fibonacci lattice, centred so that its coordinates are uncorrelated.
+func latticePoints() (points [][]float64, weights []float64) {
+	const size, stride = 13, 5
+	score := func(rank int) float64 { return distuv.UnitNormal.Quantile(float64(rank%size+1) / (size + 1)) }
+	for i := range size {
+		points = append(points, []float64{score(i + size/2), score(i*stride + size/2)})
+		weights = append(weights, 1)
+	}
+	return points, weights
 }
 
 // HasQuadrature says whether Quadrature takes q, which it does in one or two dimensions.

@@ -53,16 +53,17 @@ func overShift(x *Node, combine func(a, b *Node) *Node, term func(*Node) *Node) 
 func Lgamma(x *Node) *Node { return op.WithSlope(lgamma(x), x, func() *Node { return digamma(x) }) }
 
 // Digamma is ψ(x), the derivative of Lgamma.
-func Digamma(x *Node) *Node { return op.WithSlope(digamma(x), x, func() *Node { return Trigamma(x) }) }
+func Digamma(x *Node) *Node { return op.WithSlope(digamma(x), x, func() *Node { return trigamma(x) }) }
 
-// Trigamma is ψ′(x), the derivative of Digamma.
-func Trigamma(x *Node) *Node {
+// trigamma is ψ′(x), the derivative of Digamma.
+func trigamma(x *Node) *Node {
 	r := Reciprocal(AddScalar(x, shift(x)))
 	tail := series(r, func(float64) float64 { return 1 })
 	tail = Mul(r, OnePlus(Mul(r, AddScalar(Mul(r, tail), 0.5)))) // r + r²/2 + r³·series
 	return Add(tail, overShift(x, Add, func(t *Node) *Node { return Reciprocal(Square(t)) }))
 }
 
+// lgamma is Stirling's series at y = x + shift, brought back to x by Γ(x+1) = x·Γ(x).
 func lgamma(x *Node) *Node {
 	y := AddScalar(x, shift(x))
 	r := Reciprocal(y)
@@ -70,13 +71,16 @@ func lgamma(x *Node) *Node {
 	factors := overShift(x, Mul, func(t *Node) *Node { return Mul(t, r) })
 	stirling := Sub(Mul(AddScalar(x, -0.5), Log(y)), y)
 	remainder := Mul(r, series(r, func(n float64) float64 { return 1 / (n * (n - 1)) }))
-	return AddScalar(Sub(Add(stirling, remainder), Log(factors)), 0.5*math.Log(2*math.Pi))
+	raised := Add(stirling, remainder)
+	return AddScalar(Sub(raised, Log(factors)), 0.5*log2Pi)
 }
 
+// digamma is the asymptotic series at y = x + shift, brought back to x by ψ(x+1) = ψ(x) + 1/x.
 func digamma(x *Node) *Node {
 	y := AddScalar(x, shift(x))
 	r := Reciprocal(y)
-	remainder := Mul(r, AddScalar(Mul(r, series(r, func(n float64) float64 { return 1 / n })), 0.5))
+	tail := series(r, func(n float64) float64 { return 1 / n })
+	remainder := Mul(r, AddScalar(Mul(r, tail), 0.5)) // r/2 + r²·series
 	return Sub(Sub(Log(y), remainder), overShift(x, Add, Reciprocal))
 }
 

@@ -15,9 +15,11 @@ type StudentT struct {
 // LogProb is log Γ(α+½) − log Γ(α) − ½ log 2πβ − (α+½) log(1 + r²/2β).
 func (t StudentT) LogProb(y *Node) *Node {
 	alpha, beta := t.Precision.Shape, t.Precision.Rate
-	tail := Log1p(Div(MulScalar(Square(Sub(y, t.Mean)), 0.5), beta))
+	halfSquare := MulScalar(Square(Sub(y, t.Mean)), 0.5)
+	tail := Log1p(Div(halfSquare, beta))
 	width := MulScalar(AddScalar(Log(beta), log2Pi), 0.5)
-	return Sub(Sub(lgammaHalfStep(alpha), width), Mul(AddScalar(alpha, 0.5), tail))
+	peak := Sub(lgammaHalfStep(alpha), width)
+	return Sub(peak, Mul(AddScalar(alpha, 0.5), tail))
 }
 
 // FixedStudentLogProb is the log density at y of Student-ts [n, D, rows] whose n

@@ -6,17 +6,33 @@
 package infer
 
 import (
-	"math"
-
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/support/exceptions"
 
 	"github.com/vv/vv/vvlib/internal/op"
+	"github.com/vv/vv/vvlib/internal/variational"
 	"github.com/vv/vv/vvlib/net"
 )
 
 // LogDensity maps z [dims, draws] to [draws]. It need not be normalised.
 type LogDensity func(z *Node) *Node
+
+// checked is f, with a plain message if it returns the wrong shape.
+func (f LogDensity) checked(z *Node) *Node {
+	value := f(z)
+	if value == nil {
+		exceptions.Panicf("the log density returned nil")
+	}
+	draws := z.Shape().Dim(1)
+	if value.Rank() != 1 || value.Shape().Dim(0) != draws {
+		exceptions.Panicf("the log density has the wrong shape: for z of shape %v it must return [%d], not %v",
+			z.Shape().Dimensions, draws, value.Shape().Dimensions)
+	}
+	return value
+}
+
+// StandardLogProb is log N(z | 0, I) for each column.
+func StandardLogProb(z *Node) *Node { return variational.StandardLogProb(z) }
 
 // Family is a kind of approximate posterior.
 type Family interface {
@@ -38,9 +54,11 @@ type Draw struct {
 // Site is a latent variable of several items, such as images, as a family sees it.
 // Draw k of all the items comes before draw k+1, in Draws·Items columns.
 type Site struct {
-	Scope              net.Scope
-	Noise              net.Noise
-	Dims, Draws, Items int
+	Scope net.Scope // Holds the family's weights.
+	Noise net.Noise // Gives its random numbers.
+	Dims  int       // The size of the variable.
+	Draws int       // How many draws each item gets.
+	Items int
 	// Features [n, Items] amortise the family. They are nil where all items share one posterior.
 	Features *Node
 	// LogJoint is log p(x, z) for every column. Only Hamiltonian needs it.
@@ -53,64 +71,27 @@ func (s Site) columns() int { return s.Draws * s.Items }
 
 // Local returns n parameters for each column: weights, plus a linear function of the features if there are any.
 func (s Site) Local(name string, n int, init net.Init) *Node {
-	offsets := s.Scope.Weight(name, init, n, 1)
+	common := s.Scope.Weight(name, init, n, 1)
 	if s.Features == nil {
-		return BroadcastToDims(offsets, n, s.columns())
+		return BroadcastToDims(common, n, s.columns())
 	}
-	return op.Tile(Add(offsets, net.MLP{ZeroOutput: true}.Apply(s.Scope.In(name), s.Features, n)), s.Draws)
+	own := net.MLP{ZeroOutput: true}.Apply(s.Scope.In(name), s.Features, n) // [n, items]
+	return op.Tile(Add(common, own), s.Draws)
 }
 
 // Normal returns standard Normal noise [n, columns].
 func (s Site) Normal(n int) *Node { return s.Noise.Normal(n, s.columns()) }
 
-// conditional is a Normal over n values given z and the item. It starts as N(0, I).
-func (s Site) conditional(name string, hidden []int, z *Node, n int) Gaussian {
+// auxiliaryModel is r: a Normal over n values, given z and the item. It starts as N(0, I).
+// Where hidden is nil, its network has two layers of 32.
+func (s Site) auxiliaryModel(hidden []int, z *Node, n int) variational.Gaussian {
+	if hidden == nil {
+		hidden = []int{32, 32}
+	}
 	if s.Features != nil {
 		z = Concatenate([]*Node{z, op.Tile(s.Features, s.Draws)}, 0)
 	}
-	mean, logStd := op.Halves(net.MLP{Hidden: hidden, Activation: net.Hyperbolic, ZeroOutput: true}.Apply(s.Scope.In(name), z, 2*n))
-	return Gaussian{mean, logStd}
-}
-
-// Gaussian is a Normal with independent coordinates, [n, columns].
-type Gaussian struct{ Mean, LogStd *Node }
-
-// LogProb is the joint log density of each column.
-func (d Gaussian) LogProb(z *Node) *Node {
-	return Sub(StandardLogProb(Mul(Sub(z, d.Mean), Exp(Neg(d.LogStd)))), ReduceSum(d.LogStd, 0))
-}
-
-// draw moves standard noise to d.
-func (d Gaussian) draw(noise *Node) Draw {
-	return Draw{Z: Add(d.Mean, Mul(Exp(d.LogStd), noise)), LogQ: Sub(StandardLogProb(noise), ReduceSum(d.LogStd, 0))}
-}
-
-// StandardLogProb is log N(z | 0, I) for each column.
-func StandardLogProb(z *Node) *Node {
-	return MulScalar(AddScalar(ReduceSum(Square(z), 0), float64(z.Shape().Dim(0))*math.Log(2*math.Pi)), -0.5)
-}
-
-// Bound is each item's importance-weighted bound, [items], from log weights
-// [draws·items]. With one draw it is the ELBO. logChoice may be nil.
-func Bound(logWeights, logChoice *Node, items int) *Node {
-	bound := op.LogMeanExp(Reshape(logWeights, -1, items))
-	if logChoice == nil || items == 1 {
-		return bound
-	}
-	// A discrete choice has no path for a gradient, and takes the score function's.
-	// The other items are its baseline. The term's value is 0.
-	advantage := StopGradient(MulScalar(Sub(bound, ReduceAllMean(bound)), float64(items)/float64(items-1)))
-	choices := ReduceSum(Reshape(logChoice, -1, items), 0)
-	return Add(bound, Mul(advantage, Sub(choices, StopGradient(choices))))
-}
-
-func (f LogDensity) checked(z *Node) *Node {
-	value := f(z)
-	if value == nil {
-		exceptions.Panicf("the log density returned nil")
-	}
-	if want := z.Shape().Dim(1); value.Rank() != 1 || value.Shape().Dim(0) != want {
-		exceptions.Panicf("the log density has the wrong shape: for z of shape %v it must return [%d], not %v", z.Shape().Dimensions, want, value.Shape().Dimensions)
-	}
-	return value
+	network := net.MLP{Hidden: hidden, Activation: net.Hyperbolic, ZeroOutput: true}
+	mean, logStd := op.Halves(network.Apply(s.Scope.In("r"), z, 2*n))
+	return variational.Gaussian{Mean: mean, LogStd: logStd}
 }

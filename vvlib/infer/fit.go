@@ -11,6 +11,8 @@ import (
 	"github.com/vv/vv/vvlib/backend"
 	"github.com/vv/vv/vvlib/internal/batched"
 	"github.com/vv/vv/vvlib/internal/op"
+	"github.com/vv/vv/vvlib/internal/schedule"
+	"github.com/vv/vv/vvlib/internal/variational"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/train"
 )
@@ -45,7 +47,10 @@ type diagnosable interface {
 // Fit maximises a lower bound on the log evidence. The same target, options and
 // backend give the same posterior on a given machine.
 func Fit(ctx context.Context, target Target, o Options) (*Posterior, error) {
-	o.Steps, o.Rate, o.Batch, o.Importance = cmp.Or(o.Steps, 6000), cmp.Or(o.Rate, 0.01), cmp.Or(o.Batch, 64), cmp.Or(o.Importance, 1)
+	o.Steps = cmp.Or(o.Steps, 6000)
+	o.Rate = cmp.Or(o.Rate, 0.01)
+	o.Batch = cmp.Or(o.Batch, 64)
+	o.Importance = cmp.Or(o.Importance, 1)
 	if o.Family == nil {
 		o.Family = VGP{}
 	}
@@ -60,16 +65,19 @@ func Fit(ctx context.Context, target Target, o Options) (*Posterior, error) {
 		return nil, err
 	}
 
-	device, err := backend.ForBriefWork(0)
+	device, err := backend.For(backend.Work{Weights: target.Dims, Rows: o.Batch * o.Importance, Steps: o.Steps})
 	if err != nil {
 		return nil, err
 	}
-	program, err := train.NewProgram(device, train.Problem{Columns: 1, BatchRows: o.Batch, Extras: 1, Epsilon: 1e-8, ClipNorm: 10, Loss: o.loss(target)})
+	problem := train.Problem{Columns: 1, BatchRows: o.Batch, Extras: 1, Epsilon: 1e-8, ClipNorm: 10, Loss: o.loss(target)}
+	program, err := train.NewProgram(device, problem)
 	if err != nil {
 		return nil, err
 	}
 	defer program.Close()
-	report, err := program.Run(ctx, train.Job{Seed: o.Seed, Train: train.Data{Values: net.NewArray(1, 1)}, Steps: o.Steps, Fill: o.fill, Progress: o.Progress})
+	noData := train.Data{Values: net.NewArray(1, 1)}
+	job := train.Job{Seed: o.Seed, Train: noData, Steps: o.Steps, Fill: o.fill, Progress: o.Progress}
+	report, err := program.Run(ctx, job)
 	if errors.Is(err, train.ErrDiverged) {
 		err = fmt.Errorf("%w; the log density may be NaN or infinite somewhere, or the rate of %g too high", err, o.Rate)
 	}
@@ -82,8 +90,9 @@ func Fit(ctx context.Context, target Target, o Options) (*Posterior, error) {
 func (o Options) loss(target Target) func(net.Scope, *train.Batch) *Node {
 	return func(s net.Scope, batch *train.Batch) *Node {
 		tempered := func(z *Node) *Node { return Mul(target.LogJoint.checked(z), op.At(batch.Extras, 0)) }
-		d := o.Family.Draw(Site{Scope: s, Noise: batch, Dims: target.Dims, Draws: o.Importance, Items: o.Batch, LogJoint: tempered})
-		return Neg(Bound(Sub(tempered(d.Z), d.LogQ), d.LogChoice, o.Batch))
+		site := Site{Scope: s, Noise: batch, Dims: target.Dims, Draws: o.Importance, Items: o.Batch, LogJoint: tempered}
+		d := o.Family.Draw(site)
+		return Neg(variational.Bound(Sub(tempered(d.Z), d.LogQ), d.LogChoice, o.Batch))
 	}
 }
 
@@ -91,7 +100,7 @@ func (o Options) fill(t int, step *train.Step) {
 	for i := range step.Weights {
 		step.Weights[i] = 1 / float32(o.Batch)
 	}
-	step.Rates[0], step.Extras[0] = o.Rate*train.Annealed(t, o.Steps), 1
+	step.Rates[0], step.Extras[0] = o.Rate*schedule.Annealed(t, o.Steps), 1
 	if !o.Cold {
 		step.Extras[0] = min(1, 0.1+3*float32(t)/float32(o.Steps))
 	}
@@ -104,7 +113,9 @@ func newPosterior(target Target, o Options, weights net.Weights) (*Posterior, er
 		return nil, err
 	}
 	build := func(s net.Scope, x *Node, from net.Noise) []*Node {
-		d := o.Family.Draw(Site{Scope: s, Noise: from, Dims: target.Dims, Draws: 1, Items: x.Shape().Dim(1), LogJoint: target.LogJoint.checked})
+		items := x.Shape().Dim(1)
+		site := Site{Scope: s, Noise: from, Dims: target.Dims, Draws: 1, Items: items, LogJoint: target.LogJoint.checked}
+		d := o.Family.Draw(site)
 		if d.Auxiliary == nil {
 			d.Auxiliary = ZerosLike(d.LogQ)
 		}

@@ -11,11 +11,12 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distmv"
 
-	"github.com/vv/vv/vvlib/backend"
 	"github.com/vv/vv/vvlib/internal/batched"
 	"github.com/vv/vv/vvlib/internal/losstest"
 	"github.com/vv/vv/vvlib/internal/op"
 	"github.com/vv/vv/vvlib/internal/random"
+	"github.com/vv/vv/vvlib/internal/schedule"
+	"github.com/vv/vv/vvlib/internal/variational"
 	"github.com/vv/vv/vvlib/internal/vvtest"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/train"
@@ -23,14 +24,18 @@ import (
 
 // The density has a network in it, so Hamiltonian's gradient takes second derivatives of one.
 func TestAmortisedGradients(t *testing.T) {
-	for _, family := range []Family{MeanField{}, Mixture{2}, Flow{Length: 2}, Hamiltonian{Steps: 2, Hidden: []int{3}}, VGP{Points: 5, Hidden: []int{3}}, VGP{Points: 5, Inputs: 3, Factorised: true}} {
+	families := []Family{
+		MeanField{}, Mixture{2}, Flow{Length: 2}, Hamiltonian{Steps: 2, Hidden: []int{3}},
+		VGP{Points: 5, Hidden: []int{3}}, VGP{Points: 5, Inputs: 3, Factorised: true},
+	}
+	for _, family := range families {
 		o := losstest.New(t, train.Problem{Columns: 3, BatchRows: 4, Loss: func(s net.Scope, batch *train.Batch) *Node {
 			logJoint := func(z *Node) *Node {
 				mean := net.MLP{Hidden: []int{4}, Activation: net.Hyperbolic}.Apply(s.In("decoder").Unfused(), z, 3)
 				return Add(StandardLogProb(z), StandardLogProb(Sub(op.Tile(batch.Rows, 2), mean)))
 			}
 			d := family.Draw(Site{Scope: s, Noise: batch, Dims: 2, Draws: 2, Items: 4, Features: batch.Rows, LogJoint: logJoint})
-			return Bound(Sub(logJoint(d.Z), d.LogQ), nil, 4)
+			return variational.Bound(Sub(logJoint(d.Z), d.LogQ), nil, 4)
 		}}, 3)
 		t.Run(fmt.Sprintf("%T/finite differences", family), o.CheckGradients)
 		t.Run(fmt.Sprintf("%T/both backends", family), o.CheckBackendsAgree)
@@ -57,7 +62,8 @@ func TestTheConditionalMatchesACholeskySolve(t *testing.T) {
 		mean, variance := process{in[0], Log(in[1]), jitter}.conditional(in[2], in[3], nil)
 		return []*Node{mean, variance}
 	}, [][]float64{points}, [][]float64{{2}}, [][]float64{{at}}, [][]float64{targets}))(t)
-	vvtest.Near(t, "mean", tensors.MustCopyFlatData[float64](got[0])[0], mat.Dot(mat.NewVecDense(m, targets), &solved), 1e-8)
+	wantMean := mat.Dot(mat.NewVecDense(m, targets), &solved)
+	vvtest.Near(t, "mean", tensors.MustCopyFlatData[float64](got[0])[0], wantMean, 1e-8)
 	vvtest.Near(t, "variance", tensors.MustCopyFlatData[float64](got[1])[0], 1-mat.Dot(k, &solved)+jitter, 1e-10)
 }
 
@@ -91,28 +97,32 @@ func TestAnAmortisedVGPClosesTheGapOfALinearModel(t *testing.T) {
 		mean := DotProduct(Reshape(ConstAs(x, w.RawMatrix().Data), dims, dims), d.Z)
 		return Sub(Add(StandardLogProb(d.Z), normalLogProb(x, mean, 0.25)), d.LogQ)
 	}
-	device := vvtest.Must(backend.ForBriefWork(0))(t)
-	program := vvtest.Must(train.NewProgram(device, train.Problem{Columns: dims, BatchRows: batch, Epsilon: 1e-8, ClipNorm: 10, Loss: func(s net.Scope, b *train.Batch) *Node {
-		return Neg(logWeight(s, b.Rows, b))
-	}}))(t)
+	device := vvtest.Go(t)
+	loss := func(s net.Scope, b *train.Batch) *Node { return Neg(logWeight(s, b.Rows, b)) }
+	problem := train.Problem{Columns: dims, BatchRows: batch, Epsilon: 1e-8, ClipNorm: 10, Loss: loss}
+	program := vvtest.Must(train.NewProgram(device, problem))(t)
 	defer program.Close()
 	training := train.Data{Values: net.Array{Dims: []int{rows, dims}, Values: data.Values[:rows*dims]}}
-	epochs := train.NewEpochs(training, random.Stream(1, "order"))
-	report := vvtest.Must(program.Run(t.Context(), train.Job{Train: training, Steps: steps, Fill: func(n int, step *train.Step) {
+	epochs := schedule.NewEpochs(training, random.Stream(1, "order"))
+	fill := func(n int, step *train.Step) {
 		epochs.Fill(step)
-		step.Rates[0] = 0.01 * train.Annealed(n, steps)
-	}}))(t)
+		step.Rates[0] = 0.01 * schedule.Annealed(n, steps)
+	}
+	report := vvtest.Must(program.Run(t.Context(), train.Job{Train: training, Steps: steps, Fill: fill}))(t)
 
-	graph := vvtest.Must(batched.Compile(device, report.Weights, dims, 256, func(s net.Scope, x *Node, from net.Noise) []*Node {
+	weigh := func(s net.Scope, x *Node, from net.Noise) []*Node {
 		return []*Node{InsertAxes(logWeight(s, x, from), 0)}
-	}))(t)
+	}
+	graph := vvtest.Must(batched.Compile(device, report.Weights, dims, 256, weigh))(t)
 	rng, gaps := random.Stream(1, "fresh"), make([]float64, rows)
-	vvtest.OK(t, graph.Each(t.Context(), data.Values[rows*dims:], func(int) *rand.Rand { return rng }, func(i int, out [][]float32, _ *rand.Rand) {
+	stream := func(int) *rand.Rand { return rng }
+	vvtest.OK(t, graph.Each(t.Context(), data.Values[rows*dims:], stream, func(i int, out [][]float32, _ *rand.Rand) {
 		gaps[i] = float64(out[0][0]) - evidence[rows+i]
 	}))
 	e := EvidenceOf(gaps)
 	vvtest.Near(t, "mean-field's gap", gap, 1.156, 0.001)
-	if t.Logf("%s, closed %.2f", e, 1+e.Bound/gap); !(1+e.Bound/gap >= 0.9 && e.Bound <= 4*e.BoundSE) {
+	t.Logf("%s, closed %.2f", e, 1+e.Bound/gap)
+	if !(1+e.Bound/gap >= 0.9 && e.Bound <= 4*e.BoundSE) {
 		t.Errorf("less the true log evidence: %s", e)
 	}
 }

@@ -15,7 +15,8 @@ import (
 )
 
 var families = map[string]infer.Family{
-	"mean-field": infer.MeanField{}, "mixture": infer.Mixture{}, "flow": infer.Flow{Length: 4}, "hamiltonian": infer.Hamiltonian{Steps: 4},
+	"mean-field": infer.MeanField{}, "mixture": infer.Mixture{},
+	"flow": infer.Flow{Length: 4}, "hamiltonian": infer.Hamiltonian{Steps: 4},
 	"vgp": infer.VGP{}, "factorised vgp": infer.VGP{Factorised: true},
 }
 
@@ -24,7 +25,8 @@ func fit(t *testing.T, p infer.Problem, o infer.Options) (*infer.Posterior, infe
 	t.Helper()
 	posterior := vvtest.Must(infer.Fit(t.Context(), p.Target, o))(t)
 	e := vvtest.Must(posterior.Evaluate(t.Context(), 30_000))(t)
-	if t.Logf("%s, closed %.2f, auxiliary %.2f", e, p.Closed(e), e.Auxiliary); !(e.Bound <= 4*e.BoundSE && e.Bound < e.Estimate) {
+	t.Logf("%s, closed %.2f, auxiliary %.2f", e, p.Closed(e), e.Auxiliary)
+	if !(e.Bound <= 4*e.BoundSE && e.Bound < e.Estimate) {
 		t.Errorf("the log evidence is 0, and the fit has %s", e)
 	}
 	return posterior, e
@@ -49,7 +51,8 @@ func TestContract(t *testing.T) {
 			vvtest.Near(t, "mean", stat.Mean(first, nil), 0, 0.15)
 
 			brief := func() [][]float64 {
-				again := vvtest.Must(infer.Fit(t.Context(), p.Target, infer.Options{Family: family, Steps: 10, Importance: 3}))(t)
+				options := infer.Options{Family: family, Steps: 10, Importance: 3}
+				again := vvtest.Must(infer.Fit(t.Context(), p.Target, options))(t)
 				return vvtest.Must(again.Sample(t.Context(), 5, 1))(t)
 			}
 			if one, other := brief(), brief(); !reflect.DeepEqual(one, other) {
@@ -63,7 +66,10 @@ func TestTheVGPMeetsItsThresholds(t *testing.T) {
 	for _, c := range []struct {
 		infer.Problem
 		closed, within float64
-	}{{infer.Chain(2), 0.9, 0.02}, {infer.Chain(10), 0.9, 0.05}, {infer.Banana(), 0.4, 0.15}, {infer.TwoModes(), 0.2, 0.05}} {
+	}{
+		{infer.Chain(2), 0.9, 0.02}, {infer.Chain(10), 0.9, 0.05},
+		{infer.Banana(), 0.4, 0.15}, {infer.TwoModes(), 0.2, 0.05},
+	} {
 		t.Run(fmt.Sprint(c.Name, c.Dims), func(t *testing.T) {
 			t.Parallel()
 			_, plain := fit(t, c.Problem, infer.Options{Family: infer.MeanField{}, Steps: 2000, Cold: true})
@@ -100,11 +106,13 @@ func TestAMixtureLearnsItsWeights(t *testing.T) {
 		}
 		return Log(AddScalar(Add(at(-1, 0.15), at(1, 0.85)), 1e-30))
 	}}
-	_, e := fit(t, infer.Problem{Target: lopsided}, infer.Options{Family: infer.Mixture{Components: 3}, Steps: 2500, Seed: 1})
+	options := infer.Options{Family: infer.Mixture{Components: 3}, Steps: 2500, Seed: 1}
+	_, e := fit(t, infer.Problem{Target: lopsided}, options)
 	vvtest.Near(t, "bound", e.Bound, 0, 0.02) // The best equal weights give −0.085.
 }
 
 func TestErrorsSayWhatIsWrong(t *testing.T) {
+	walled := func(z *Node) *Node { return ReduceSum(Add(MulScalar(z, 9), Sqrt(AddScalar(Neg(z), 2))), 0) }
 	for want, c := range map[string]struct {
 		density infer.LogDensity
 		family  infer.Family
@@ -112,9 +120,10 @@ func TestErrorsSayWhatIsWrong(t *testing.T) {
 		"is NaN at z":     {func(z *Node) *Node { return ReduceSum(Log(z), 0) }, nil},
 		"wrong shape":     {Square, nil},
 		"ill-conditioned": {infer.StandardLogProb, infer.VGP{Points: 200, Jitter: 1e-7}},
-		"NaN or infinite": {func(z *Node) *Node { return ReduceSum(Add(MulScalar(z, 9), Sqrt(AddScalar(Neg(z), 2))), 0) }, infer.MeanField{}},
+		"NaN or infinite": {walled, infer.MeanField{}},
 	} {
-		_, err := infer.Fit(t.Context(), infer.Target{Dims: 2, LogJoint: c.density}, infer.Options{Family: c.family, Steps: 1000})
+		target := infer.Target{Dims: 2, LogJoint: c.density}
+		_, err := infer.Fit(t.Context(), target, infer.Options{Family: c.family, Steps: 1000})
 		vvtest.Fails(t, err, want)
 	}
 }

@@ -16,8 +16,8 @@ import (
 
 const (
 	posteriorBlock = 256
-	// MaxDraws is the most that Sample and Evaluate take.
-	MaxDraws = 10_000_000
+	// maxDraws is the most that Sample and Evaluate take.
+	maxDraws = 10_000_000
 )
 
 // Posterior is a fitted family. It is safe for concurrent use.
@@ -27,10 +27,11 @@ type Posterior struct {
 }
 
 func (p *Posterior) each(ctx context.Context, n int, rng *rand.Rand, visit func(z, logs []float32)) error {
-	if n < 1 || n > MaxDraws {
-		return fmt.Errorf("the number of draws must be from 1 to %d, not %d", MaxDraws, n)
+	if n < 1 || n > maxDraws {
+		return fmt.Errorf("the number of draws must be from 1 to %d, not %d", maxDraws, n)
 	}
-	return p.graph.Each(ctx, make([]float32, n), func(int) *rand.Rand { return rng }, func(_ int, outputs [][]float32, _ *rand.Rand) {
+	stream := func(int) *rand.Rand { return rng }
+	return p.graph.Each(ctx, make([]float32, n), stream, func(_ int, outputs [][]float32, _ *rand.Rand) {
 		visit(outputs[0], outputs[1])
 	})
 }
@@ -62,7 +63,8 @@ type Evidence struct {
 }
 
 func (e Evidence) String() string {
-	return fmt.Sprintf("bound %.3f ± %.3f; estimate %.3f from %d draws, worth %.0f", e.Bound, e.BoundSE, e.Estimate, e.Draws, e.ESS)
+	return fmt.Sprintf("bound %.3f ± %.3f; estimate %.3f from %d draws, worth %.0f",
+		e.Bound, e.BoundSE, e.Estimate, e.Draws, e.ESS)
 }
 
 // EvidenceOf summarises log importance weights.
@@ -70,7 +72,10 @@ func EvidenceOf(logWeights []float64) Evidence {
 	n, total := float64(len(logWeights)), floats.LogSumExp(logWeights)
 	mean, std := stat.MeanStdDev(logWeights, nil)
 	squares := floats.LogSumExp(floats.ScaleTo(make([]float64, len(logWeights)), 2, logWeights))
-	return Evidence{Draws: len(logWeights), Bound: mean, BoundSE: std / math.Sqrt(n), Estimate: total - math.Log(n), ESS: math.Exp(2*total - squares)}
+	return Evidence{
+		Draws: len(logWeights), Bound: mean, BoundSE: std / math.Sqrt(n),
+		Estimate: total - math.Log(n), ESS: math.Exp(2*total - squares),
+	}
 }
 
 // Evaluate measures the fit on n fresh draws.
@@ -80,9 +85,11 @@ func (p *Posterior) Evaluate(ctx context.Context, n int) (Evidence, error) {
 	auxiliary := 0.0
 	err := p.each(ctx, n, random.Stream(p.seed, "evidence"), func(z, logs []float32) {
 		if logJoint := float64(logs[0]); unsound == nil && (math.IsNaN(logJoint) || math.IsInf(logJoint, 0)) {
-			unsound = fmt.Errorf("the log density is %g at z = %.3g; it must be finite everywhere, so transform a bounded variable to the whole line", logJoint, z[:min(len(z), 8)])
+			unsound = fmt.Errorf("the log density is %g at z = %.3g; it must be finite everywhere, "+
+				"so transform a bounded variable to the whole line", logJoint, z[:min(len(z), 8)])
 		}
-		logWeights, auxiliary = append(logWeights, float64(logs[0])-float64(logs[1])), auxiliary+float64(logs[2])
+		logWeights = append(logWeights, float64(logs[0])-float64(logs[1]))
+		auxiliary += float64(logs[2])
 	})
 	if err != nil || unsound != nil {
 		return Evidence{}, cmp.Or(err, unsound)

@@ -8,7 +8,9 @@ import (
 	. "github.com/gomlx/gomlx/core/graph"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/vv/vv/vvlib/internal/initial"
 	"github.com/vv/vv/vvlib/internal/op"
+	"github.com/vv/vv/vvlib/internal/variational"
 	"github.com/vv/vv/vvlib/net"
 )
 
@@ -31,69 +33,109 @@ type VGP struct {
 	// Factorised makes the auxiliary model r a diagonal Normal over both ξ and f, as
 	// we recall the paper's to be. Otherwise r models ξ and takes f from q, which is tighter.
 	Factorised bool
-	Hidden     []int // Of r; nil means two layers of 32.
+	Hidden     []int // The layers of r; nil means two of 32.
 }
 
-// resolved fills in the defaults, and returns the starting values that go with
-// them. A factorised r collapses to mean-field unless the GP's noise starts far above the factors'.
-func (f VGP) resolved(dims int) (_ VGP, amplitude, factorStd, precision float64) {
-	f.Points, f.Inputs, f.Spread = cmp.Or(f.Points, 30), cmp.Or(f.Inputs, dims), cmp.Or(f.Spread, 1)
-	c := float64(f.Inputs)
+// withDefaults fills in the settings that were left at zero.
+// A factorised r collapses to mean-field unless the GP's noise starts far above that of the factors.
+func (f VGP) withDefaults(dims int) VGP {
+	jitter, stdShare := 1e-3, startingStd
 	if f.Factorised {
-		f.Jitter = cmp.Or(f.Jitter, 0.1)
-		return f, 1, cmp.Or(f.Std, 0.03*f.Spread), 1 / c
+		jitter, stdShare = 0.1, 0.03
 	}
-	f.Jitter = cmp.Or(f.Jitter, 1e-3)
-	if precision = 4 / c; f.Inputs > 10 {
-		precision = 1 / c
+	f.Points = cmp.Or(f.Points, 30)
+	f.Inputs = cmp.Or(f.Inputs, dims)
+	f.Spread = cmp.Or(f.Spread, 1)
+	f.Std = cmp.Or(f.Std, stdShare*f.Spread)
+	f.Jitter = cmp.Or(f.Jitter, jitter)
+	return f
+}
+
+// startingKernel gives the kernel's amplitude σ and each of its precisions ω.
+// Squared distances grow with c, so ω falls as 1/c. A few inputs can afford a finer kernel.
+func (f VGP) startingKernel(amortised bool) (amplitude, precision float64) {
+	const fewInputs = 10
+	c := float64(f.Inputs)
+	switch {
+	case f.Factorised:
+		return 1, 1 / c
+	case amortised || f.Inputs > fewInputs:
+		return 0.1, 1 / c
 	}
-	return f, 0.1, cmp.Or(f.Std, 0.3*f.Spread), precision
+	return 0.1, 4 / c
 }
 
 // Draw implements Family.
 func (f VGP) Draw(s Site) Draw {
-	f, amplitude, factorStd, precision := f.resolved(s.Dims)
-	base, shifts, place := MeanField{Std: factorStd}.gaussian(s), s.Dims, f.placeAlone
-	if s.Features != nil {
-		shifts, place, precision = f.Inputs, f.placeForItem, 1/float64(f.Inputs)
+	f = f.withDefaults(s.Dims)
+	amortised := s.Features != nil
+	amplitude, precision := f.startingKernel(amortised)
+	shifts, place := s.Dims, f.placeAlone
+	if amortised {
+		shifts, place = f.Inputs, f.placeForItem
 	}
-	points := s.Scope.Weight(pointsName, net.StandardNormal, f.Inputs, f.Points)
-	// The shifts start as a linear map of the points, and the stretches as 0.
-	start := op.MatProduct(s.Scope.Fixed("start", startingMap(shifts), shifts+s.Dims, f.Inputs), points)
-	targets := Add(start, s.Scope.Weight("targets", net.Constant(0), shifts+s.Dims, f.Points))
-	gp := process{points: points, logPrecisions: s.Scope.Weight(precisionsName, logOf(precision), f.Inputs, 1), jitter: f.Jitter}
+	outputs := shifts + s.Dims                // f holds the shifts of the means, then those of the log stds.
+	base := MeanField{Std: f.Std}.gaussian(s) // μ₀ and ℓ₀
 
-	xi := s.Normal(f.Inputs)
-	mean, variance := gp.conditional(xi, targets, s.Shared)
+	// The variational data. The first targets start as a linear map of the points, and the rest as 0.
+	points := s.Scope.Weight(pointsName, initial.StandardNormal, f.Inputs, f.Points) // [c, m]
+	linear := op.MatProduct(s.Scope.Fixed("start", startingMap(shifts), outputs, f.Inputs), points)
+	targets := Add(linear, s.Scope.Weight("targets", net.Constant(0), outputs, f.Points)) // [outputs, m]
+	logPrecisions := s.Scope.Weight(precisionsName, logOf(precision), f.Inputs, 1)
+	gp := process{points: points, logPrecisions: logPrecisions, jitter: f.Jitter}
+
+	// ξ ~ N(0, I), and f ~ GP(ξ) given the variational data.
+	xi := s.Normal(f.Inputs)                                // [c, columns]
+	mean, variance := gp.conditional(xi, targets, s.Shared) // [outputs, columns] and [1, columns]
 	logStd := Add(MulScalar(Log(variance), 0.5), s.Scope.Weight("log-amplitude", logOf(amplitude), 1, 1))
-	outputs := Gaussian{mean, BroadcastToShape(logStd, mean.Shape())}.draw(s.Normal(shifts + s.Dims))
+	atXi := variational.Gaussian{Mean: mean, LogStd: BroadcastToShape(logStd, mean.Shape())}
+	values, logQValues := atXi.Draw(s.Normal(outputs))
 
-	offset, read := place(s, base, Slice(outputs.Z, AxisRange(0, shifts)))
-	d := Gaussian{Add(base.Mean, offset), Add(base.LogStd, Slice(outputs.Z, AxisRangeToEnd(shifts)))}.draw(s.Normal(s.Dims))
+	// z ~ mean-field, with f as its parameters.
+	placed := place(s, base, Slice(values, AxisRange(0, shifts)))
+	factors := variational.Gaussian{
+		Mean:   Add(base.Mean, placed.offset),
+		LogStd: Add(base.LogStd, Slice(values, AxisRangeToEnd(shifts))),
+	}
+	z, logQ := factors.Draw(s.Normal(s.Dims))
 
 	// r must be asked about the very ξ and f that made z. A closed-form KL would cut that link.
-	seen := read(Sub(d.Z, base.Mean))
+	guess := placed.guess(Sub(z, base.Mean))
+	var gain *Node // log r − log q, of what r models
 	if f.Factorised {
-		both := Concatenate([]*Node{xi, outputs.Z}, 0)
-		reverse := s.conditional("r", orUsual(f.Hidden), seen.Mean, both.Shape().Dim(0)).LogProb(both)
-		d.Auxiliary = Sub(reverse, Add(StandardLogProb(xi), outputs.LogQ))
+		both := Concatenate([]*Node{xi, values}, 0)
+		logR := s.auxiliaryModel(f.Hidden, guess.Mean, f.Inputs+outputs).LogProb(both)
+		gain = Sub(logR, Add(StandardLogProb(xi), logQValues))
 	} else {
-		r := s.conditional("r", orUsual(f.Hidden), seen.Mean, f.Inputs)
-		if seen.LogStd != nil {
-			r = Gaussian{Add(seen.Mean, Mul(Exp(seen.LogStd), r.Mean)), Add(seen.LogStd, r.LogStd)}
-		}
-		d.Auxiliary = Sub(r.LogProb(xi), StandardLogProb(xi))
+		r := corrected(guess, s.auxiliaryModel(f.Hidden, guess.Mean, f.Inputs))
+		gain = Sub(r.LogProb(xi), StandardLogProb(xi))
 	}
-	d.LogQ = Sub(d.LogQ, d.Auxiliary)
-	return d
+	return Draw{Z: z, LogQ: Sub(logQ, gain), Auxiliary: gain}
 }
 
-// reading maps z − μ₀ to what r sees, as a Mean. With a LogStd it is also a first guess at ξ, which r corrects.
-type reading func(offset *Node) Gaussian
+// placement is how the GP's shifts reach z, and how r reads them back.
+type placement struct {
+	offset *Node // What the shifts add to μ₀, [dims, columns].
+	// guess maps z − μ₀ to what r sees, as a Mean. With a LogStd it is also a first guess at ξ, which r corrects.
+	guess func(offset *Node) variational.Gaussian
+}
 
-func (f VGP) placeAlone(s Site, _ Gaussian, shift *Node) (*Node, reading) {
+// corrected takes r as relative to the first guess at ξ, if there is one.
+func corrected(guess, r variational.Gaussian) variational.Gaussian {
+	if guess.LogStd == nil {
+		return r
+	}
+	return variational.Gaussian{
+		Mean:   Add(guess.Mean, Mul(Exp(guess.LogStd), r.Mean)),
+		LogStd: Add(guess.LogStd, r.LogStd),
+	}
+}
+
+// placeAlone scales each shift by exp(g).
+func (f VGP) placeAlone(s Site, _ variational.Gaussian, shifts *Node) placement {
 	spread := Exp(s.Local("log-spread", s.Dims, logOf(f.Spread)))
-	return Mul(spread, shift), func(offset *Node) Gaussian { return Gaussian{Mean: Div(offset, spread)} }
+	guess := func(offset *Node) variational.Gaussian { return variational.Gaussian{Mean: Div(offset, spread)} }
+	return placement{offset: Mul(spread, shifts), guess: guess}
 }
 
 // placeForItem gives each item variational data of its own, as a linear map L of
@@ -101,29 +143,35 @@ func (f VGP) placeAlone(s Site, _ Gaussian, shift *Node) (*Node, reading) {
 // until its posteriors have no correlation in common, and the VGP collapses.
 //
 // The guess is the exact posterior of ξ where f(ξ) = ξ and L's columns are orthogonal.
-func (f VGP) placeForItem(s Site, base Gaussian, shift *Node) (*Node, reading) {
-	_, _, factorStd, _ := f.resolved(s.Dims)
-	const pace = 0.3 // L has many entries, whose steps add up.
-	start := net.Uniform(f.Spread / factorStd * math.Sqrt(3/float64(f.Inputs)) / pace)
-	loadings := Reshape(MulScalar(s.Local("loadings", s.Dims*f.Inputs, start), pace), s.Dims, f.Inputs, -1)
+func (f VGP) placeForItem(s Site, base variational.Gaussian, shifts *Node) placement {
+	const rate = 0.3                                           // L learns slowly, since the steps of its many entries add up.
+	limit := f.Spread / f.Std * math.Sqrt(3/float64(f.Inputs)) // Each row of L starts with a length of Spread/Std.
+	entries := s.Local("loadings", s.Dims*f.Inputs, net.Uniform(limit/rate))
+	loadings := Reshape(MulScalar(entries, rate), s.Dims, f.Inputs, -1) // L, [dims, c, columns]
 	std := Exp(base.LogStd)
-	return Mul(std, ReduceSum(Mul(loadings, InsertAxes(shift, 0)), 1)), func(offset *Node) Gaussian {
-		precision := OnePlus(ReduceSum(Square(loadings), 0))
-		return Gaussian{Div(ReduceSum(Mul(loadings, InsertAxes(Div(offset, std), 1)), 0), precision), MulScalar(Log(precision), -0.5)}
-	}
-}
+	mapped := ReduceSum(Mul(loadings, InsertAxes(shifts, 0)), 1) // [dims, columns]
 
-func logOf(x float64) net.Init { return net.Constant(math.Log(x)) }
+	guess := func(offset *Node) variational.Gaussian {
+		precision := OnePlus(ReduceSum(Square(loadings), 0)) // [c, columns]
+		standardised := InsertAxes(Div(offset, std), 1)      // [dims, 1, columns]
+		projected := ReduceSum(Mul(loadings, standardised), 0)
+		return variational.Gaussian{Mean: Div(projected, precision), LogStd: MulScalar(Log(precision), -0.5)}
+	}
+	return placement{offset: Mul(std, mapped), guess: guess}
+}
 
 // startingMap fills the first n rows of [_, c] with the identity, or at random if c is not n.
 func startingMap(n int) net.Init {
 	return func(rng *rand.Rand, _ *mat.Dense, into net.Array) {
 		c := into.Dims[1]
-		for i := range n * c {
-			if c != n {
-				into.Values[i] = float32(rng.NormFloat64() / math.Sqrt(float64(c)))
-			} else if i/c == i%c {
-				into.Values[i] = 1
+		for i := range n {
+			row := into.Values[i*c : (i+1)*c]
+			if c == n {
+				row[i] = 1
+				continue
+			}
+			for j := range row {
+				row[j] = float32(rng.NormFloat64() / math.Sqrt(float64(c)))
 			}
 		}
 	}

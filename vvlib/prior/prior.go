@@ -38,18 +38,18 @@ type Model struct {
 
 // Options are the settings of the paper's priors.
 type Options struct {
-	// Components is K for the VAMP priors and vbem-star.
+	// Components is K, the number of Gammas that the VAMP priors and vbem-star mix.
 	Components int `json:"components"`
 	// Shape and Rate define the standard prior.
 	Shape float64 `json:"shape"`
 	Rate  float64 `json:"rate"`
-	// Pace is that of VBEMStar.
+	// Pace is how many times faster than other weights the components of vbem-star learn; 0 means 1.
 	Pace float64 `json:"pace,omitempty"`
 }
 
 // Kind is one of the paper's priors.
 type Kind struct {
-	Name  string
+	Name  string // As options and commands spell it.
 	Label string // As the paper prints it.
 	New   func(Options) Prior
 }

@@ -11,5 +11,6 @@ type Standard struct{ Shape, Rate float64 }
 
 // KL implements Prior.
 func (p Standard) KL(_ Model, q dist.Gamma) *Node {
-	return ReduceSum(q.KL(dist.Gamma{Shape: ConstAs(q.Shape, p.Shape), Rate: ConstAs(q.Rate, p.Rate)}), 0)
+	fixed := dist.Gamma{Shape: ConstAs(q.Shape, p.Shape), Rate: ConstAs(q.Rate, p.Rate)}
+	return ReduceSum(q.KL(fixed), 0)
 }

@@ -12,6 +12,7 @@ import (
 // VBEM mixes a fixed grid of 144 Gammas, with weights that depend on the row.
 type VBEM struct{}
 
+// vbemGrid holds the values that the paper gives to both shape and rate.
 var vbemGrid = []float64{0.05, 0.1, 0.25, 0.5, 0.75, 1, 1.5, 2, 2.5, 3, 3.5, 4}
 
 // KL implements Prior.
@@ -19,7 +20,8 @@ func (VBEM) KL(m Model, q dist.Gamma) *Node {
 	var shapes, rates []float64
 	for _, shape := range vbemGrid {
 		for _, rate := range vbemGrid {
-			shapes, rates = append(shapes, shape), append(rates, rate)
+			shapes = append(shapes, shape)
+			rates = append(rates, rate)
 		}
 	}
 	everyDimension := func(values []float64) *Node {
@@ -38,9 +40,12 @@ type VBEMStar struct {
 
 // KL implements Prior.
 func (p VBEMStar) KL(m Model, q dist.Gamma) *Node {
+	const startLimit = 3 // Shapes and rates start as softplus of U(−3, 3).
+	pace := cmp.Or(p.Pace, 1)
+	dims := q.Shape.Shape().Dim(0)
 	trained := func(name string) *Node {
-		pace := cmp.Or(p.Pace, 1)
-		return net.Positive(MulScalar(m.Scope.Weight(name, net.Uniform(3/pace), q.Shape.Shape().Dim(0), p.Components), pace))
+		weights := m.Scope.Weight(name, net.Uniform(startLimit/pace), dims, p.Components) // [D, K]
+		return net.Positive(MulScalar(weights, pace))
 	}
 	components := dist.Gamma{Shape: trained("shape"), Rate: trained("rate")}
 	return q.MixtureKL(dist.GammaMixture{Logits: m.Logits(p.Components), Components: components}, m.Rule())
