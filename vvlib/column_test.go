@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/vv/vv/vvlib"
+	"github.com/vv/vv/vvlib/internal/encode"
 	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/internal/vvtest"
 	"github.com/vv/vv/vvlib/predictive"
@@ -87,7 +88,7 @@ func TestEverySpellingOfDatesGivesTheSameModel(t *testing.T) {
 
 func TestTooManyCategoriesAreRefused(t *testing.T) {
 	text := "kind,y\n"
-	for i := range 3 * (vvlib.MaxCategories + 1) {
+	for i := range 3 * (encode.MaxCategories + 1) {
 		text += fmt.Sprintf("k%d,%d\n", i/3, i)
 	}
 	_, err := vvlib.Fit(t.Context(), read(t, text), short())

@@ -42,8 +42,8 @@ func Compare(ctx context.Context, t *table.Table, c Comparison) ([]Fold, error) 
 		if err != nil {
 			return nil, err
 		}
-		if !slices.Contains(methods, method) {
-			methods = append(methods, method)
+		if !slices.Contains(methods, method.name) {
+			methods = append(methods, method.name)
 		}
 	}
 	split, folds, err := c.splits(t)
@@ -83,12 +83,12 @@ func (c Comparison) splits(t *table.Table) (split func(fold int) (training, test
 		return nil, 0, err
 	case c.HeldOut != nil:
 		return func(int) (_, _ *table.Table) { return t, c.HeldOut }, c.Folds, nil
-	case r.time >= 0: // The earliest half is never tested, so that every fit has enough.
+	case r.time != noColumn: // The earliest half is never tested, so that every fit has enough.
 		p, err := partitionRows(t, r, c.Seed, c.Folds, 0.5/float64(c.Folds))
-		return func(f int) (_, _ *table.Table) { return t.Subset(p.after(f)), t.Subset(p.fold(f)) }, len(p.ends), err
+		return func(f int) (_, _ *table.Table) { return t.Subset(p.After(f)), t.Subset(p.Fold(f)) }, p.Len(), err
 	}
 	p, err := partitionRows(t, r, c.Seed, c.Folds, 1/float64(c.Folds))
 	return func(f int) (_, _ *table.Table) {
-		return t.Subset(slices.Concat(p.before(f), p.after(f))), t.Subset(p.fold(f))
-	}, len(p.ends), err
+		return t.Subset(slices.Concat(p.Before(f), p.After(f))), t.Subset(p.Fold(f))
+	}, p.Len(), err
 }

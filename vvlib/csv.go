@@ -109,7 +109,7 @@ func (o Output) header(m *Model) []string {
 	var header []string
 	for _, y := range m.Targets() {
 		header = append(header, y+"_mean", y+"_std", y+"_lower", y+"_upper")
-		if m.description.Ensemble != nil {
+		if m.decomposes() {
 			header = append(header, y+"_noise_std", y+"_model_std")
 		}
 		for _, p := range o.Quantiles {

@@ -58,7 +58,7 @@ func TestBadInputGetsAMessageThatNamesTheCause(t *testing.T) {
 		"negative weight": {csvOf(t, "x,y,w", "{i},{i²},-{i}"), with(func(o *vvlib.Options) { o.Weight = "w" }), []string{"row 3", "negative"}},
 		"two roles":       {good, with(func(o *vvlib.Options) { o.Weight = "Y" }), []string{"as a target and again as the weight"}},
 		"unknown method":  {good, with(func(o *vvlib.Options) { o.Method = "vbem*" }), []string{"unknown method", "vbem-star"}},
-		"needless prior":  {good, with(func(o *vvlib.Options) { o.Prior = prior.VAP{} }), []string{"no prior"}},
+		"needless prior":  {good, with(func(o *vvlib.Options) { o.Prior = prior.Kinds()[0].New(prior.Options{}) }), []string{"no prior"}},
 		"negative steps":  {good, with(func(o *vvlib.Options) { o.Steps = -1 }), []string{"must be positive"}},
 		"diverging loss":  {good, with(func(o *vvlib.Options) { o.Rate = 1e12 }), []string{"in.csv", "diverged", "learning rate"}},
 	} {

@@ -1,86 +1,93 @@
 package vvlib
 
 import (
-	"cmp"
 	"fmt"
 	"math"
-	"slices"
 
-	"github.com/vv/vv/vvlib/internal/random"
+	"github.com/gomlx/compute/support/xslices"
+
+	"github.com/vv/vv/vvlib/internal/estimator"
 	"github.com/vv/vv/vvlib/table"
 )
 
-// partition puts rows in an order, and cuts folds from its start.
-type partition struct {
-	order []int
-	ends  []int
-}
+func consecutive(first, count int) []int { return xslices.Iota(first, count) }
 
-func (p partition) start(fold int) int {
-	if fold == 0 {
-		return 0
+// splitRows carries out an estimator's plan. With a held-out table of the user's, it holds out no rows.
+func splitRows(t *table.Table, r roles, plan estimator.Plan, options Options) (estimator.Split, error) {
+	split := estimator.Split{TableRows: t.Len(), Training: consecutive(0, t.Len())}
+	if options.HeldOut != nil {
+		return split, nil
 	}
-	return p.ends[fold-1]
+	if r.time != noColumn {
+		plan.Folds = 1 // No network may learn from what comes after its held-out rows.
+	}
+	p, err := partitionRows(t, r, options.Seed, plan.Folds, plan.Share)
+	if err != nil {
+		return split, err
+	}
+	for fold := range p.Len() {
+		split.Folds = append(split.Folds, p.Fold(fold))
+	}
+	if !plan.Rotates {
+		split.Training = p.After(p.Len() - 1)
+	}
+	return split, nil
 }
-
-func (p partition) fold(f int) []int { return p.order[p.start(f):p.ends[f]] }
-
-func (p partition) before(f int) []int { return p.order[:p.start(f)] }
-func (p partition) after(f int) []int  { return p.order[p.ends[f]:] }
 
 // partitionRows cuts up to that many folds, each with about a share of the rows.
 // They are random rows, or whole groups, or the latest in time and then the ones before.
-func partitionRows(t *table.Table, r roles, seed uint64, folds int, share float64) (partition, error) {
-	p := partition{order: random.Stream(seed, "table split").Perm(t.Len())}
-	ranks, err := ranksOf(t, r, p.order)
+func partitionRows(t *table.Table, r roles, seed uint64, folds int, share float64) (estimator.Partition, error) {
+	shuffled := estimator.Shuffled(t.Len(), seed)
+	var ranks []float64
+	var err error
+	switch {
+	case r.group != noColumn:
+		ranks = groupRanks(t.Columns[r.group], shuffled)
+	case r.time != noColumn:
+		ranks, err = timeRanks(t, r.time)
+	}
 	if err != nil {
-		return p, err
+		return estimator.Partition{}, err
 	}
-	if ranks != nil {
-		slices.SortStableFunc(p.order, func(a, b int) int { return cmp.Compare(ranks[a], ranks[b]) })
-	}
-	canCut := func(at int) bool { return ranks == nil || at == t.Len() || ranks[p.order[at-1]] != ranks[p.order[at]] }
-	for f := 0; f < folds && p.start(f) < t.Len(); f++ {
-		end := min(t.Len(), max(p.start(f)+1, int(math.Round(float64(f+1)*share*float64(t.Len())))))
-		for !canCut(end) {
-			end++
-		}
-		for f == 0 && end > 0 && (end == t.Len() || !canCut(end)) { // The last group holds nearly all the rows.
-			end--
-		}
-		if end == 0 {
-			return p, fmt.Errorf("%s, column %q: every row has the same value, so none can be held out by it", t.Source, t.Columns[max(r.group, r.time)].Name)
-		}
-		p.ends = append(p.ends, end)
+	p, err := estimator.NewPartition(shuffled, ranks, folds, share)
+	if err != nil {
+		return p, fmt.Errorf("%s, column %q: %w", t.Source, t.Columns[max(r.group, r.time)].Name, err)
 	}
 	return p, nil
 }
 
-// ranksOf gives rows that stay together the same rank, and is nil if none do.
-func ranksOf(t *table.Table, r roles, shuffled []int) (ranks []float64, err error) {
-	switch {
-	case r.group >= 0:
-		first := map[string]int{}
-		for _, row := range shuffled {
-			if key := t.Columns[r.group].Key(row); first[key] == 0 {
-				first[key] = len(first) + 1
-			}
+// groupRanks numbers the groups in the order in which the shuffled rows meet them.
+func groupRanks(groups table.Column, shuffled []int) []float64 {
+	rankOf := map[string]float64{}
+	ranks := make([]float64, len(shuffled))
+	for _, row := range shuffled {
+		key := groups.Key(row)
+		if _, met := rankOf[key]; !met {
+			rankOf[key] = float64(len(rankOf))
 		}
-		for row := range t.Len() {
-			ranks = append(ranks, float64(first[t.Columns[r.group].Key(row)]))
-		}
-	case r.time >= 0:
-		var times []float64
-		if t.Columns[r.time].HoldsDates() {
-			times, _, err = t.Days(r.time, table.AnyOrder)
-		} else {
-			times, err = t.Numbers(r.time)
-		}
-		for row, time := range times {
-			if ranks = append(ranks, -time); math.IsNaN(time) {
-				return nil, t.NotANumber(row, r.time)
-			}
-		}
+		ranks[row] = rankOf[key]
 	}
-	return ranks, err
+	return ranks
+}
+
+// timeRanks puts the latest rows first.
+func timeRanks(t *table.Table, column int) ([]float64, error) {
+	var times []float64
+	var err error
+	if t.Columns[column].HoldsDates() {
+		times, _, err = t.Days(column, table.AnyOrder)
+	} else {
+		times, err = t.Numbers(column)
+	}
+	if err != nil {
+		return nil, err
+	}
+	ranks := make([]float64, len(times))
+	for row, time := range times {
+		if math.IsNaN(time) {
+			return nil, t.NotANumber(row, column)
+		}
+		ranks[row] = -time
+	}
+	return ranks, nil
 }

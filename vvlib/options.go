@@ -2,20 +2,13 @@ package vvlib
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/vv/vv/vvlib/ensemble"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/prior"
-	"github.com/vv/vv/vvlib/regress"
 	"github.com/vv/vv/vvlib/table"
 	"github.com/vv/vv/vvlib/train"
 )
-
-// DefaultMethod is the calibrated ensemble.
-const DefaultMethod = ensemble.Name
 
 // Options configure a fit. Only Targets is required.
 type Options struct {
@@ -52,43 +45,9 @@ type Options struct {
 	Progress func(train.Progress)
 }
 
-// Methods lists the names that Options.Method takes.
-func Methods() []string {
-	names := []string{ensemble.Name}
-	for _, m := range append(regress.Methods(), regress.LaterMethods()...) {
-		names = append(names, m.Name)
-	}
-	return names
-}
-
-func methodNamed(name string) (string, error) {
-	if method := strings.ToLower(name); slices.Contains(Methods(), method) {
-		return method, nil
-	}
-	return "", fmt.Errorf("unknown method %q; the methods are %s", name, strings.Join(Methods(), ", "))
-}
-
 func (o Options) method() string {
 	if o.Prior != nil || o.Network != nil {
 		return cmp.Or(o.Method, "vbem-star")
 	}
 	return cmp.Or(o.Method, DefaultMethod)
-}
-
-func (o Options) settings(rows int) (regress.Settings, error) {
-	s, err := regress.Defaults(o.Method, rows)
-	if err != nil {
-		return s, err
-	}
-	s.Steps, s.Rate, s.Prior = cmp.Or(o.Steps, s.Steps), cmp.Or(o.Rate, s.Rate), o.Prior
-	if mlp, ok := o.Network.(net.MLP); ok {
-		s.MLP = mlp
-	} else {
-		s.Network = o.Network
-	}
-	// The paper waits 50 epochs. On a small table that is so few steps that
-	// training often ends on its first plateau.
-	const leastPatientSteps = 1000
-	s.Patience = max(s.Patience, leastPatientSteps/train.BatchesPerEpoch(rows, s.Batch))
-	return s, nil
 }

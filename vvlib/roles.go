@@ -5,76 +5,98 @@ import (
 	"fmt"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
-
+	"github.com/vv/vv/vvlib/internal/encode"
 	"github.com/vv/vv/vvlib/table"
 )
+
+const noColumn = -1
 
 // roles are the indices of the columns that a fit uses.
 type roles struct {
 	inputs, targets     []int
-	weight, group, time int // −1 for none
+	weight, group, time int // Each may be noColumn.
+}
+
+// claims gives columns their roles, and keeps the first error.
+type claims struct {
+	table *table.Table
+	roles map[int]string
+	err   error
+}
+
+// all finds the named columns, none of which may have a role yet.
+func (c *claims) all(role string, names []string) (indices []int) {
+	for _, name := range names {
+		if c.err != nil {
+			return nil
+		}
+		var j int
+		j, c.err = c.table.Index(name)
+		if earlier, taken := c.roles[j]; taken && c.err == nil {
+			c.err = fmt.Errorf("%s: column %q is given as %s and again as %s", c.table.Source, name, earlier, role)
+		}
+		c.roles[j] = role
+		indices = append(indices, j)
+	}
+	return indices
+}
+
+// optional is all for one name, which may be empty.
+func (c *claims) optional(role, name string) int {
+	if name == "" || c.err != nil {
+		return noColumn
+	}
+	return c.all(role, []string{name})[0]
 }
 
 func assignRoles(t *table.Table, o Options) (roles, error) {
-	r, taken := roles{weight: -1, group: -1, time: -1}, map[int]string{}
-	var err error
-	claim := func(role string, names ...string) (indices []int) {
-		for _, name := range names {
-			j, missing := t.Index(name)
-			if earlier, ok := taken[j]; missing == nil && ok {
-				missing = fmt.Errorf("%s: column %q is given as %s and again as %s", t.Source, name, earlier, role)
-			}
-			if err == nil {
-				err = missing
-			}
-			taken[j], indices = role, append(indices, j)
-		}
-		return indices
-	}
 	if len(o.Targets) == 0 {
-		return r, errors.New("no target column is named")
+		return roles{}, errors.New("no target column is named")
 	}
-	if ways := len(slices.DeleteFunc([]bool{o.Group != "", o.Time != "", o.HeldOut != nil}, func(given bool) bool { return !given })); ways > 1 {
-		return r, errors.New("rows are held out by group, by time or in a table of their own; choose one")
+	ways := 0
+	for _, given := range []bool{o.Group != "", o.Time != "", o.HeldOut != nil} {
+		if given {
+			ways++
+		}
 	}
-	r.targets = claim("a target", o.Targets...)
-	if o.Weight != "" {
-		r.weight = claim("the weight", o.Weight)[0]
+	if ways > 1 {
+		return roles{}, errors.New("rows are held out by group, by time or in a table of their own; choose one")
 	}
-	if o.Group != "" {
-		r.group = claim("the group", o.Group)[0]
+
+	c := claims{table: t, roles: map[int]string{}}
+	r := roles{time: noColumn}
+	r.targets = c.all("a target", o.Targets)
+	r.weight = c.optional("the weight", o.Weight)
+	r.group = c.optional("the group", o.Group)
+	c.all("ignored", o.Ignore)
+	if o.Time != "" && c.err == nil { // The time is an input too, unless it is ignored.
+		r.time, c.err = t.Index(o.Time)
 	}
-	if claim("ignored", o.Ignore...); o.Time != "" && err == nil {
-		r.time, err = t.Index(o.Time)
-	}
-	for j, c := range t.Columns {
+	for j, column := range t.Columns {
 		// An exported row index would leak the target of a sorted table.
-		if taken[j] == "" && !c.Unnamed {
+		if c.roles[j] == "" && !column.Unnamed {
 			r.inputs = append(r.inputs, j)
 		}
 	}
-	return r, err
+	return r, c.err
 }
 
 // usableRows drops rows of weight 0, and those that lack a target.
 func usableRows(t *table.Table, r roles) (usable *table.Table, unlabelled int, err error) {
 	kind := "rows"
-	if r.weight >= 0 {
-		weights, err := t.Numbers(r.weight)
+	if r.weight != noColumn {
+		kind = "rows of positive weight"
+		t, err = positivelyWeighted(t, r.weight)
 		if err != nil {
 			return nil, 0, err
 		}
-		if row := slices.IndexFunc(weights, func(w float64) bool { return w < 0 }); row >= 0 {
-			return nil, 0, t.CellError(row, r.weight, "the weight %g is negative", weights[row])
-		}
-		t, kind = t.Where(func(row int) bool { return weights[row] > 0 }), "rows of positive weight"
 	}
-	if usable, err = labelled(t, r.targets); err != nil {
+	usable, err = encode.WithTargets(t, r.targets)
+	if err != nil {
 		return nil, 0, err
 	}
-	if unlabelled = t.Len() - usable.Len(); unlabelled > 0 {
+	unlabelled = t.Len() - usable.Len()
+	if unlabelled > 0 {
 		kind += " with a target"
 	}
 	if usable.Len() < MinRows {
@@ -83,24 +105,13 @@ func usableRows(t *table.Table, r roles) (usable *table.Table, unlabelled int, e
 	return usable, unlabelled, nil
 }
 
-// labelled keeps the rows that have every target.
-func labelled(t *table.Table, targets []int) (*table.Table, error) {
-	for _, j := range targets {
-		if _, err := t.NumbersOrMissing(j); err != nil {
-			return nil, err
-		}
+func positivelyWeighted(t *table.Table, column int) (*table.Table, error) {
+	weights, err := t.Numbers(column)
+	if err != nil {
+		return nil, err
 	}
-	return t.Where(func(row int) bool {
-		return !slices.ContainsFunc(targets, func(j int) bool { return t.Columns[j].Missing(row) })
-	}), nil
-}
-
-// rowWeights have a mean of 1, or are nil.
-func rowWeights(t *table.Table, r roles) []float64 {
-	if r.weight < 0 {
-		return nil
+	if row := slices.IndexFunc(weights, func(w float64) bool { return w < 0 }); row >= 0 {
+		return nil, t.CellError(row, column, "the weight %g is negative", weights[row])
 	}
-	weights := slices.Clone(t.Columns[r.weight].Numbers)
-	floats.Scale(1/stat.Mean(weights, nil), weights)
-	return weights
+	return t.Where(func(row int) bool { return weights[row] > 0 }), nil
 }

@@ -1,16 +1,44 @@
 package vvlib
 
 import (
+	"encoding/json"
 	"errors"
 	"io"
-	"slices"
 
 	"github.com/vv/vv/vvlib/internal/atomicfile"
+	"github.com/vv/vv/vvlib/internal/encode"
+	"github.com/vv/vv/vvlib/internal/estimator"
 	"github.com/vv/vv/vvlib/internal/modelfile"
 	"github.com/vv/vv/vvlib/net"
 )
 
 const modelKind = "regression"
+
+// description is all of a model but its weights.
+type description struct {
+	Method string        `json:"method"`
+	Schema encode.Schema `json:"columns"`
+	// Fitted is the estimator's own, and Method says how to read it.
+	Fitted   json.RawMessage `json:"fitted"`
+	Training Training        `json:"training"`
+
+	format int // Of the file that it was read from.
+}
+
+// UnmarshalFormat implements modelfile.Migrator. In format 1 the estimator's fields
+// stood beside the others, and the method was among its settings.
+func (d *description) UnmarshalFormat(format int, text []byte) error {
+	d.format = format
+	if err := json.Unmarshal(text, d); err != nil || format > 1 {
+		return err
+	}
+	var first struct {
+		Settings struct{ Method string }
+	}
+	err := json.Unmarshal(text, &first)
+	d.Method, d.Fitted = first.Settings.Method, text
+	return err
+}
 
 // Save writes the model. It loads on any backend, and in every later release.
 func (m *Model) Save(to io.Writer) error {
@@ -29,32 +57,34 @@ func LoadFile(path string) (*Model, error) { return modelfile.LoadFile(path, Loa
 // LoadWithNetwork is Load for a model that was fitted with a network of your
 // own. The file has its weights, but cannot hold its code.
 func LoadWithNetwork(from io.Reader, network net.Network) (*Model, error) {
-	var d description
-	members, err := modelfile.Read(from, modelKind, &d)
+	d, weights, err := readDescription(from)
 	if err != nil {
 		return nil, err
 	}
-	if d.OwnNetwork {
-		if network == nil {
-			return nil, errors.New("the model has a network of its author's own; load it from Go with vvlib.LoadWithNetwork")
-		}
-		d.Settings.Network = network
-	}
-	if err := d.validate(len(members)); err != nil {
+	method, err := methodNamed(d.Method)
+	if err != nil {
 		return nil, err
 	}
-	return newModel(d, members[0])
+	learner := method.estimator(Options{Network: network})
+	state, err := learner.Migrate(d.format, d.Schema, estimator.State{Description: d.Fitted, Weights: weights})
+	if err != nil {
+		return nil, err
+	}
+	d.Fitted = state.Description
+	return newModel(d, state.Weights, learner)
 }
 
-func (d description) validate(members int) error {
-	s := d.Schema
-	unknown := func(c column) bool { return !slices.Contains([]string{numberKind, dateKind, categoryKind}, c.Kind) }
-	if members > 1 || slices.ContainsFunc(slices.Concat(s.Inputs, s.Targets), unknown) {
-		return errors.New("the model needs a later release of vv")
+// readDescription reads a model's file, and builds nothing from it.
+func readDescription(from io.Reader) (description, net.Weights, error) {
+	var d description
+	sets, err := modelfile.Read(from, modelKind, &d)
+	switch {
+	case err != nil:
+		return d, nil, err
+	case len(sets) > 1:
+		return d, nil, errors.New("the model needs a later release of vv")
+	case len(sets) == 0:
+		return d, nil, encode.ErrDamaged
 	}
-	if members == 0 || s.features() != d.Shape.Inputs || len(s.Targets) != d.Shape.Targets ||
-		min(len(s.Inputs), len(s.Targets)) == 0 || slices.ContainsFunc(s.Targets, func(c column) bool { return c.Std <= 0 || c.Kind != numberKind || c.numbers()+c.flags() != 1 }) {
-		return errors.New("the model is damaged: its parts do not agree")
-	}
-	return nil
+	return d, sets[0], d.Schema.Validate()
 }

@@ -59,7 +59,7 @@ func TestDamagedModelsAreRefused(t *testing.T) {
 		"all but a byte": {good[:len(good)-1], "truncated"},
 		"one bit":        {flipped, "damaged"},
 		"a table":        {[]byte("a,b\n1,2\n"), "not a vv model"},
-		"later format":   {vvtest.Edited(t, good, `"format":1`, `"format":2`), "later release"},
+		"later format":   {vvtest.Edited(t, good, `"format":1`, `"format":3`), "later release"},
 		"later encoder":  {vvtest.Edited(t, good, `"kind":"number"`, `"kind":"image"`), "later release"},
 		"huge tensor":    {vvtest.Edited(t, good, `"dims":[50,`, `"dims":[4000000000000,`), "damaged"},
 		"other network":  {vvtest.Edited(t, good, `"hidden":[50]`, `"hidden":[40]`), "needs weights"},

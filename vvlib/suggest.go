@@ -37,11 +37,11 @@ func (m *Model) Suggest(t *table.Table, n int) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	inputs, err := s.find(t, s.Inputs)
+	inputs, err := s.InputValues(t)
 	if err != nil {
 		return nil, err
 	}
-	x, worth, apart := s.encode(inputs, 0, t.Len()), slices.Clone(doubt), slices.Repeat([]float64{math.Inf(1)}, t.Len())
+	x, worth, apart := s.Inputs.Encode(inputs), slices.Clone(doubt), slices.Repeat([]float64{math.Inf(1)}, t.Len())
 	var chosen []int
 	for len(chosen) < n {
 		best := floats.MaxIdx(worth)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/vv/vv/vvlib/internal/encode"
 	"github.com/vv/vv/vvlib/table"
 )
 
@@ -23,35 +24,43 @@ func (s Surprise) String() string {
 
 // Surprises lists those of a table's inputs.
 func (m *Model) Surprises(t *table.Table) ([]Surprise, error) {
-	s := m.description.Schema
-	inputs, err := s.find(t, s.Inputs)
+	inputs, err := m.description.Schema.InputValues(t)
 	if err != nil {
 		return nil, err
 	}
-	var found []Surprise
-	for i, c := range s.Inputs {
+	return m.surprises(t, inputs), nil
+}
+
+// surprises is Surprises for inputs that have been read already.
+func (m *Model) surprises(t *table.Table, inputs encode.Values) (found []Surprise) {
+	for i, values := range inputs {
+		c := &m.description.Schema.Inputs[i]
 		surprise := Surprise{Column: c.Name}
-		for row, value := range inputs[i] {
-			if what := c.surprise(value); what != "" {
-				if surprise.Rows++; surprise.Rows == 1 {
-					surprise.What, surprise.Place = what, t.Place(row)
-				}
+		for row, value := range values {
+			what := surpriseOf(c, value)
+			if what == "" {
+				continue
 			}
+			if surprise.Rows == 0 {
+				surprise.What, surprise.Place = what, t.Place(row)
+			}
+			surprise.Rows++
 		}
 		if surprise.Rows > 0 {
 			found = append(found, surprise)
 		}
 	}
-	return found, nil
+	return found
 }
 
-func (c column) surprise(value float64) string {
+func surpriseOf(c *encode.Column, value float64) string {
+	missing := math.IsNaN(value)
 	switch {
-	case c.Kind == categoryKind && math.IsNaN(value):
+	case missing && c.Kind == encode.Category:
 		return "a category that was rare or absent in training"
-	case math.IsNaN(value) && !c.Flagged:
+	case missing && !c.Flagged:
 		return "a missing cell, as none was in training; it counts as the mean"
-	case c.Kind != categoryKind && c.Std == 0 && !math.IsNaN(value) && value != c.Mean:
+	case !missing && c.Kind != encode.Category && c.Std == 0 && value != c.Mean:
 		return "a new value in a column that was constant in training; it has no effect"
 	}
 	return ""
@@ -67,15 +76,4 @@ func mergeSurprises(all, later []Surprise) []Surprise {
 		}
 	}
 	return all
-}
-
-// unexplained is the variance of a standardised target that comes from inputs
-// which a row lacks, and which the networks never learned to do without.
-func (s schema) unexplained(inputs [][]float64, row, target int) (variance float64) {
-	for i := range s.Inputs {
-		if c := &s.Inputs[i]; math.IsNaN(inputs[i][row]) && !c.Flagged && target < len(c.Effects) {
-			variance += c.Effects[target]
-		}
-	}
-	return variance
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/vv/vv/vvlib/internal/estimator"
 	"github.com/vv/vv/vvlib/train"
 )
 
@@ -27,16 +28,24 @@ type Training struct {
 	Curve []train.Check `json:"curve"`
 }
 
-func (f fitting) summarize(report train.Report, d description, heldOut int, device string) Training {
+func summarize(task estimator.Task, fitted estimator.Fitted, unlabelled int) Training {
 	inTargetUnits := func(c train.Check) train.Check {
-		for _, target := range d.Schema.Targets {
+		for _, target := range task.Schema.Targets {
 			c.Score -= math.Log(target.Std)
 		}
 		return c
 	}
+	report := fitted.Report
 	t := Training{
-		Seed: f.Seed, Backend: device, Rows: d.Shape.Rows, HeldOutRows: heldOut, Unlabelled: f.unlabelled,
-		Stop: report.Stop, Steps: report.Steps, Best: inTargetUnits(report.Best),
+		Seed:        task.Seed,
+		Backend:     fitted.Backend,
+		Rows:        len(task.Training),
+		HeldOutRows: task.HeldOut(),
+		Unlabelled:  unlabelled,
+		Members:     fitted.Members,
+		Stop:        report.Stop,
+		Steps:       report.Steps,
+		Best:        inTargetUnits(report.Best),
 	}
 	const mostPoints = 400
 	for i := 0; i < len(report.Checks); i += 1 + len(report.Checks)/mostPoints {
@@ -54,7 +63,8 @@ func (t Training) String() string {
 		rows += fmt.Sprintf(" (%d more had no target)", t.Unlabelled)
 	}
 	if t.Members > 0 {
-		return fmt.Sprintf("trained as %d networks on %s on %s; their LL on the %d rows that they held out is %.3f", t.Members, rows, t.Backend, t.HeldOutRows, t.Best.Score)
+		return fmt.Sprintf("trained as %d networks on %s on %s; their LL on the %d rows that they held out is %.3f",
+			t.Members, rows, t.Backend, t.HeldOutRows, t.Best.Score)
 	}
 	return fmt.Sprintf("trained on %s for %d steps (%s) on %s; kept step %d, whose LL on the %d held-out rows is %.3f",
 		rows, t.Steps, t.Stop, t.Backend, t.Best.Step, t.HeldOutRows, t.Best.Score)

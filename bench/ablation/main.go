@@ -28,7 +28,6 @@ var changes = []struct {
 	{"No input code", func(s *ensemble.Settings) { s.Bins = 0 }},
 	{"No whitening or plane", func(s *ensemble.Settings) { s.Whiten, s.Plane = false, false }},
 	{"No calibration", func(s *ensemble.Settings) { s.Calibrate = false }},
-	{"With a precision prior", func(s *ensemble.Settings) { s.PriorWeight = 0.1 }},
 }
 
 func main() {

@@ -3,16 +3,16 @@ package ensemble
 import (
 	. "github.com/gomlx/gomlx/core/graph"
 
-	"github.com/vv/vv/vvlib/dist"
+	"github.com/vv/vv/vvlib/internal/estimator"
+	"github.com/vv/vv/vvlib/internal/gate"
 	"github.com/vv/vv/vvlib/internal/op"
 	"github.com/vv/vv/vvlib/net"
-	"github.com/vv/vv/vvlib/regress"
 )
 
 // design is an ensemble at a given size.
 type design struct {
 	Settings
-	regress.Shape
+	estimator.Shape
 }
 
 // front is what all members share of a batch. Its weights come from survey, and are never trained.
@@ -53,6 +53,6 @@ func softClip(z *Node) *Node { return Mul(z, Rsqrt(OnePlus(Square(MulScalar(z, 0
 // them it supposes that a target may move by one std for each std of the inputs.
 // Members alone agree too well in gaps, where they all draw a straight line.
 func (d design) remoteness(s net.Scope, x *Node) *Node {
-	distance := Sqrt(dist.SquaredDistance(surveyed(s, "centres", d.Centres, d.Inputs), x))
+	distance := Sqrt(gate.SquaredDistance(surveyed(s, "centres", d.Centres, d.Inputs), x))
 	return DivScalar(Square(MaxScalar(Sub(distance, surveyed(s, "reach", 1, 1)), 0)), max(1, d.Numbers))
 }

@@ -76,12 +76,6 @@ func (d design) loss(s net.Scope, batch *train.Batch) *Node {
 	f := d.front(s, x)
 	m := d.member(s, f)
 	loss := Neg(m.logProb(y, ConstAs(y, 1)))
-	if d.PriorWeight > 0 {
-		shape := Reshape(MulScalar(ConstAs(y, d.Freedom), 0.5), -1, 1, 1)
-		prior := dist.Gamma{Shape: ConstAs(y, 2), Rate: Exp(s.Weight("prior-rate", net.Constant(-2), 1, d.Targets, 1))}
-		kl := dist.Gamma{Shape: BroadcastToShape(shape, m.scales.Shape()), Rate: Mul(shape, Square(m.scales))}.KL(prior)
-		loss = Add(loss, MulScalar(ReduceMean(kl, 0), d.PriorWeight))
-	}
 	weight := Exp(MulScalar(Log(Div(op.At(m.spread, 0), f.unit)), 2*d.Beta))
 	return ReduceSum(Mul(loss, StopGradient(MinScalar(weight, 3))), 0)
 }
@@ -93,7 +87,7 @@ func (d design) score(s net.Scope, rows *Node) *Node {
 	m := d.member(s, d.front(s, x))
 	best, stretch := m.logProb(y, ConstAs(y, 1)), ConstAs(y, 1)
 	if d.Calibrate {
-		op.Repeat(4, []**Node{&best, &stretch, &y, &m.logWeights, &m.locs, &m.scales, &m.mean}, func(*Node) {
+		op.Carry(&best, &stretch, &y, &m.logWeights, &m.locs, &m.scales, &m.mean).Repeat(4, func(*Node) {
 			stretch = MulScalar(stretch, 1.3)
 			next := m.logProb(y, stretch)
 			best = Where(BroadcastToDims(GreaterThan(ReduceAndKeep(next, ReduceSum, 1), ReduceAndKeep(best, ReduceSum, 1)), y.Shape().Dimensions...), next, best)

@@ -1,26 +1,14 @@
 package ensemble
 
 import (
-	"errors"
 	"fmt"
-	"math"
-	"slices"
 
-	"github.com/gomlx/compute"
 	. "github.com/gomlx/gomlx/core/graph"
 
 	"github.com/vv/vv/vvlib/internal/op"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/predictive"
-	"github.com/vv/vv/vvlib/regress"
 )
-
-// Model is all of a fitted ensemble but its weights.
-type Model struct {
-	Settings Settings `json:"settings"`
-	// Calibrations has one for each target.
-	Calibrations []Calibration `json:"calibrations"`
-}
 
 // Calibration says how members are put together.
 type Calibration struct {
@@ -76,23 +64,6 @@ func (s Settings) combine(parameters []float64, members []int, c Calibration) pr
 		}
 	}
 	return e.Widen(parameters[0])
-}
-
-// Predictor returns what evaluates the ensemble. Its distributions are predictive.Ensemble.
-func (m Model) Predictor(device compute.Backend, shape regress.Shape, weights net.Weights) (*regress.Predictor, error) {
-	if err := m.Settings.validate(shape.Inputs); err != nil {
-		return nil, err
-	}
-	unsound := func(c Calibration) bool {
-		return len(c.Stretches) != m.Settings.Members || !(slices.Min(c.Stretches) > 0) || math.IsNaN(c.Disagreement)
-	}
-	if len(m.Calibrations) != shape.Targets || slices.ContainsFunc(m.Calibrations, unsound) {
-		return nil, errors.New("the model is damaged: its calibration does not fit it")
-	}
-	all := m.Settings.membersOf(0, 1)
-	return regress.NewPredictorOf(device, shape, weights, design{m.Settings, shape}.parameters, func(target int, parameters []float64) predictive.Distribution {
-		return m.Settings.combine(parameters, all, m.Calibrations[target])
-	})
 }
 
 // membersOf lists those that hold out one of that many folds.

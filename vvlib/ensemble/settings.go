@@ -10,13 +10,10 @@ import (
 	"slices"
 )
 
-// Name is the method's name.
-const Name = "ensemble"
+// smallRows is the size below which the networks are small.
+const smallRows = 2000
 
-// Below smallRows the networks are small, and below briefRows the Go backend trains them sooner than XLA compiles and does.
-const smallRows, briefRows = 2000, 8000
-
-// Settings describe an ensemble and its training. Start from Defaults.
+// Settings describe an ensemble and its training.
 type Settings struct {
 	// Members are dealt in turn to Folds, each with held-out rows of its own.
 	Members int   `json:"members"`
@@ -45,14 +42,12 @@ type Settings struct {
 	// Averaging is each step's share in the running average of the weights that is kept; 0 keeps the weights themselves.
 	Averaging float64 `json:"averaging"`
 	// Beta weighs each row by its predicted variance to this power (Seitzer et al., 2022).
-	Beta float64 `json:"beta"`
-	// PriorWeight scales the KL of each component's precision from a trained Gamma prior.
-	PriorWeight float64 `json:"prior_weight"`
-	Calibrate   bool    `json:"calibrate"`
+	Beta      float64 `json:"beta"`
+	Calibrate bool    `json:"calibrate"`
 }
 
-// Defaults depend on a table's size, and on nothing else of it.
-func Defaults(rows, numbers int) Settings {
+// defaults depend on a table's size, and on nothing else of it.
+func defaults(rows, numbers int) Settings {
 	s := Settings{
 		Members: 6, Folds: 3, Hidden: []int{96, 96}, Freedom: []float64{4, 24, 24},
 		Numbers: numbers, Bins: 16, CodeScale: 2.5, Whiten: numbers <= 32 && rows >= 100*numbers, Plane: true,

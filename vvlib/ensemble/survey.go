@@ -9,15 +9,15 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/vv/vv/vvlib/internal/estimator"
 	"github.com/vv/vv/vvlib/internal/spatial"
 	"github.com/vv/vv/vvlib/net"
-	"github.com/vv/vv/vvlib/regress"
 )
 
 const surveyScope = "survey/"
 
 // survey measures the weights of the front on a sample of the rows.
-func (d design) survey(all regress.Sample, rng *rand.Rand) net.Weights {
+func (d design) survey(all estimator.Sample, rng *rand.Rand) net.Weights {
 	const mostRows = 10_000
 	order := rng.Perm(d.Rows)
 	sample, weights := all.Subset(order[:min(d.Rows, mostRows)]), net.Weights{}

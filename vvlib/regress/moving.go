@@ -4,6 +4,7 @@ import (
 	"github.com/gomlx/compute"
 	"github.com/gomlx/gomlx/core/graph"
 
+	"github.com/vv/vv/vvlib/internal/encode"
 	"github.com/vv/vv/vvlib/internal/estimator"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/predictive"
@@ -12,16 +13,16 @@ import (
 // These names have moved to package estimator.
 type (
 	Shape           = estimator.Shape
-	Scale           = estimator.Scale
+	Scale           = encode.Scale
 	OutOfRangeError = estimator.OutOfRangeError
 )
 
 // These names have moved to package estimator.
 var (
-	ScaleOf, RobustScaleOf = estimator.ScaleOf, estimator.RobustScaleOf
-	ScalesOf               = estimator.ScalesOf
-	Standardize            = estimator.Standardize
-	Restore                = estimator.Restore
+	ScaleOf, RobustScaleOf = encode.ScaleOf, encode.RobustScaleOf
+	ScalesOf               = encode.ScalesOf
+	Standardize            = encode.Standardize
+	Restore                = encode.Restore
 )
 
 // NewPredictorOf gives way to estimator.NewEvaluator.

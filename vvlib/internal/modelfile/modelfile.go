@@ -18,11 +18,18 @@ import (
 )
 
 const (
-	format      = 1
 	maxBytes    = 1 << 30
 	headerName  = "model.json"
 	weightsName = "weights.f32"
 )
+
+// formats has the format in which each kind of model is written. Every earlier one is read too.
+var formats = map[string]int{"regression": 2, "vae": 1}
+
+// Migrator is a description that reads the JSON of every format itself.
+type Migrator interface {
+	UnmarshalFormat(format int, text []byte) error
+}
 
 type header struct {
 	Format int             `json:"format"`
@@ -43,7 +50,7 @@ func Write(to io.Writer, kind string, description any, members []net.Weights) er
 	if err != nil {
 		return err
 	}
-	h := header{Format: format, Kind: kind, Model: model, Members: make([][]tensor, len(members))}
+	h := header{Format: formats[kind], Kind: kind, Model: model, Members: make([][]tensor, len(members))}
 	var values []float32
 	for i, weights := range members {
 		for _, name := range slices.Sorted(maps.Keys(weights)) {
@@ -77,14 +84,19 @@ func Read(from io.Reader, kind string, description any) ([]net.Weights, error) {
 	var h header
 	err = json.Unmarshal(parts[headerName], &h)
 	switch {
-	case h.Format > format:
-		return nil, fmt.Errorf("the model has format %d and needs a later release of vv; this one reads format %d", h.Format, format)
+	case h.Format > max(1, formats[h.Kind]):
+		return nil, fmt.Errorf("the model has format %d and needs a later release of vv", h.Format)
 	case err != nil || h.Format < 1:
 		return nil, errors.New("this is not a vv model")
 	case h.Kind != kind:
 		return nil, fmt.Errorf("this is a %.20q model, not a %s model", h.Kind, kind)
 	}
-	if err := json.Unmarshal(h.Model, description); err != nil {
+	if migrator, ok := description.(Migrator); ok {
+		err = migrator.UnmarshalFormat(h.Format, h.Model)
+	} else {
+		err = json.Unmarshal(h.Model, description)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("the model is damaged: %w", err)
 	}
 	return h.split(parts[weightsName])
@@ -123,7 +135,8 @@ func unpack(from io.Reader) (map[string][]byte, error) {
 	}
 	parts := map[string][]byte{}
 	for _, file := range archive.File {
-		if file.Method != zip.Store || parts[file.Name] != nil || file.Name != headerName && file.Name != weightsName {
+		known := file.Name == headerName || file.Name == weightsName
+		if !known || file.Method != zip.Store || parts[file.Name] != nil {
 			continue
 		}
 		r, err := file.Open()
@@ -143,7 +156,7 @@ func (h header) split(raw []byte) ([]net.Weights, error) {
 	for i, tensors := range h.Members {
 		members[i] = net.Weights{}
 		for _, t := range tensors {
-			size := 4
+			size := 4 // Bytes in a float32.
 			for _, d := range t.Dims {
 				if d < 1 || d > len(raw)/size {
 					return nil, errSize
