@@ -20,34 +20,42 @@ func reportCommand() *cobra.Command {
 			if len(folders) == 0 {
 				return errors.New("report takes one or more folders of results; usage: " + cmd.UseLine())
 			}
-			var results study.Collection
-			for _, folder := range folders {
-				if _, err := os.Stat(folder); err != nil {
-					return err
-				}
-				if err := results.Read(os.DirFS(folder), folder); err != nil {
-					return err
-				}
-			}
-			status := newStatus(cmd)
-			for _, r := range results {
-				if missing := r.Missing(); len(missing) > 0 {
-					status.note("%s study, %s protocol: %d trials are missing: %s", r.Study.Name, r.Protocol, len(missing), report.DescribeTrials(missing))
-				}
-			}
-			if out != "" {
-				return report.WriteAll(out, results)
+			results, err := readResults(newStatus(cmd), folders)
+			if err != nil {
+				return err
 			}
 			document := report.ForCollection(results)
-			if report.Format(format) != report.HTML {
+			if out != "" {
+				return document.SaveFolder(out)
+			}
+			if format != "html" {
 				// Their links would lead to files that were never written.
 				document.Blocks = slices.DeleteFunc(document.Blocks, func(b report.Block) bool { return b.Figure != nil })
 			}
-			return document.Write(cmd.OutOrStdout(), report.Format(format))
+			return document.Render(cmd.OutOrStdout(), format)
 		},
 	}
-	cmd.Flags().StringVar(&format, "format", string(report.Markdown), "md, html, tex or csv, to standard output; only html has figures")
+	cmd.Flags().StringVar(&format, "format", "md", "md, html, tex or csv, to standard output; only html has figures")
 	cmd.Flags().StringVar(&out, "out", "", "write every format, with figures, to this `folder` instead")
 	cmd.MarkFlagsMutuallyExclusive("format", "out")
 	return cmd
+}
+
+// readResults merges the folders' results, and notes the trials that they lack.
+func readResults(status *status, folders []string) (study.Collection, error) {
+	var results study.Collection
+	for _, folder := range folders {
+		if _, err := os.Stat(folder); err != nil {
+			return nil, err
+		}
+		if err := results.Read(os.DirFS(folder), folder); err != nil {
+			return nil, err
+		}
+	}
+	for _, r := range results {
+		if _, missing := r.Gaps(); missing != "" {
+			status.note("%s study, %s protocol: %d trials are missing: %s", r.Study.Name, r.Protocol, len(r.Missing()), missing)
+		}
+	}
+	return results, nil
 }

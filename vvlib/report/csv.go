@@ -10,7 +10,7 @@ import (
 	"github.com/vv/vv/vvlib/internal/spreadsheet"
 )
 
-// writeCSV stacks the tables, each under its heading. WriteCells suits programs better.
+// writeCSV stacks the tables, each under its heading. cells.csv suits programs better.
 func (d Document) writeCSV(to io.Writer) error {
 	var rows [][]string
 	add := func(cells ...string) { rows = append(rows, xslices.Map(cells, spreadsheet.Text)) }

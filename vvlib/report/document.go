@@ -18,6 +18,9 @@ import (
 type Document struct {
 	Title  string
 	Blocks []Block
+
+	// cells is the rows of cells.csv, in a report on a study.Collection.
+	cells [][]string
 }
 
 // Block is a part of a document. Any of its fields may be empty.
@@ -36,6 +39,9 @@ type Table struct {
 	Rows   [][]Cell
 }
 
+// Add appends a row of plain cells.
+func (t *Table) Add(texts ...string) { t.Rows = append(t.Rows, plainCells(texts...)) }
+
 // Cell is text, with a smaller note below it.
 type Cell struct {
 	Text, Note   string
@@ -44,8 +50,7 @@ type Cell struct {
 	Bar          float64 // From 0 to 1; HTML draws it.
 }
 
-// Cells makes a row of plain cells.
-func Cells(texts ...string) []Cell {
+func plainCells(texts ...string) []Cell {
 	row := make([]Cell, len(texts))
 	for i, text := range texts {
 		row[i].Text = text
@@ -66,47 +71,32 @@ func (d Document) Only(names ...string) (Document, error) {
 	return part, nil
 }
 
-// Format is a way to write a document. Its value is the file extension.
-type Format string
+// writers has each format, by its file extension.
+var writers = map[string]func(Document, io.Writer) error{
+	"html": Document.writeHTML,
+	"md":   Document.writeMarkdown,
+	"tex":  Document.writeLaTeX,
+	"csv":  Document.writeCSV,
+}
 
-// HTML holds its figures. Markdown and LaTeX link to them, and CSV has only tables.
-const (
-	HTML     Format = "html"
-	Markdown Format = "md"
-	LaTeX    Format = "tex"
-	CSV      Format = "csv"
-)
-
-// Write writes the document.
-func (d Document) Write(to io.Writer, format Format) error {
-	switch format {
-	case HTML:
-		return d.writeHTML(to, "page")
-	case Markdown:
-		return d.writeMarkdown(to)
-	case LaTeX:
-		return d.writeLaTeX(to)
-	case CSV:
-		return d.writeCSV(to)
+// Render writes the document as "html", "md", "tex" or "csv". HTML holds its
+// figures, Markdown and LaTeX link to them, and CSV has only the tables.
+func (d Document) Render(to io.Writer, format string) error {
+	write, ok := writers[format]
+	if !ok {
+		return fmt.Errorf("unknown format %q; the formats are html, md, tex and csv", format)
 	}
-	return format.Validate()
+	return write(d, to)
 }
 
-// Validate refuses a format that is none of the four.
-func (f Format) Validate() error {
-	if slices.Contains([]Format{HTML, Markdown, LaTeX, CSV}, f) {
-		return nil
-	}
-	return fmt.Errorf("unknown format %q; the formats are html, md, tex and csv", f)
+// SaveFile is Render to a file, which it replaces whole or leaves as it was.
+func (d Document) SaveFile(path, format string) error {
+	return atomicfile.Write(path, func(w io.Writer) error { return d.Render(w, format) })
 }
 
-// WriteFile replaces a file whole, or leaves it as it was.
-func (d Document) WriteFile(path string, format Format) error {
-	return atomicfile.Write(path, func(w io.Writer) error { return d.Write(w, format) })
-}
-
-// WriteFolder writes report.html, .md, .tex and .csv, and the figures that they link to.
-func (d Document) WriteFolder(folder string) error {
+// SaveFolder writes report.html, .md, .tex and .csv, and the figures that they link
+// to. A report from ForCollection adds cells.csv, with one row for each cell of its tables.
+func (d Document) SaveFolder(folder string) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
@@ -115,17 +105,20 @@ func (d Document) WriteFolder(folder string) error {
 			continue
 		}
 		image, err := b.Figure.PNG()
-		if err == nil {
-			err = atomicfile.WriteBytes(filepath.Join(folder, b.Name+".png"), image)
-		}
 		if err != nil {
 			return err
 		}
-	}
-	for _, format := range []Format{HTML, Markdown, LaTeX, CSV} {
-		if err := d.WriteFile(filepath.Join(folder, "report."+string(format)), format); err != nil {
+		if err := atomicfile.WriteBytes(filepath.Join(folder, b.Name+".png"), image); err != nil {
 			return err
 		}
 	}
-	return nil
+	for format := range writers {
+		if err := d.SaveFile(filepath.Join(folder, "report."+format), format); err != nil {
+			return err
+		}
+	}
+	if d.cells == nil {
+		return nil
+	}
+	return atomicfile.Write(filepath.Join(folder, "cells.csv"), d.writeCells)
 }

@@ -23,13 +23,11 @@ var templates = sync.OnceValue(func() *template.Template {
 	}).Parse(pageTemplate))
 })
 
-func (d Document) writeHTML(to io.Writer, name string) error {
-	return templates().ExecuteTemplate(to, name, d)
-}
+func (d Document) writeHTML(to io.Writer) error { return templates().Execute(to, d) }
 
 // Fragment is the document as HTML for use inside another page.
 func (d Document) Fragment() (string, error) {
 	var out strings.Builder
-	err := d.writeHTML(&out, "blocks")
+	err := templates().ExecuteTemplate(&out, "blocks", d)
 	return out.String(), err
 }

@@ -21,7 +21,8 @@ const latexPreamble = `\documentclass{article}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{1ex}
 \newsavebox{\vvbox}
-\newcommand{\vvfit}[1]{\sbox{\vvbox}{#1}\ifdim\wd\vvbox>\linewidth\resizebox{\linewidth}{!}{\usebox{\vvbox}}\else\usebox{\vvbox}\fi\par}
+\newcommand{\vvfit}[1]{\sbox{\vvbox}{#1}%
+\ifdim\wd\vvbox>\linewidth\resizebox{\linewidth}{!}{\usebox{\vvbox}}\else\usebox{\vvbox}\fi\par}
 \begin{document}
 `
 

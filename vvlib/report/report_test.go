@@ -18,17 +18,21 @@ import (
 func TestKolmogorovSmirnovMatchesOracle(t *testing.T) {
 	for _, row := range vvtest.Oracle(t, "ks_exact") {
 		want := row.Number("p_value")
-		vvtest.Near(t, fmt.Sprint("p of ", row), ksPValue(int(row.Number("n")), int(row.Number("m")), row.Number("d")), want, 1e-12*want)
+		got := ksPValue(int(row.Number("n")), int(row.Number("m")), row.Number("d"))
+		vvtest.Near(t, fmt.Sprint("p of ", row), got, want, 1e-12*want)
 	}
 	// Two of the C(8, 3) = 56 orders part samples of 3 and 5 completely.
 	vvtest.Near(t, "p for unequal sizes", ksPValue(3, 5, 1), 2.0/56, 1e-15)
 }
 
 func TestTheAuthorsTrialsGiveTheirTables(t *testing.T) {
-	file := vvtest.Must(os.Open(filepath.Join(vvtest.Folder(t, "VV_PUBLISHED"), "uci_trials.csv")))(t)
-	defer file.Close()
+	content := vvtest.Must(os.ReadFile(filepath.Join(vvtest.Folder(t, "VV_PUBLISHED"), "uci_trials.csv")))(t)
+	var theirs []study.Trial
+	for _, row := range parseRecords(content) {
+		theirs = append(theirs, study.Trial{Key: study.Key{Dataset: row["dataset"], Method: row["method"]}, Values: row})
+	}
 	metrics := xslices.Map(check.PaperMetrics(), func(m check.Metric) string { return m.Name })
-	g := summarize(vvtest.Must(study.ReadTrials(file, "uci_trials.csv"))(t), metrics)
+	g := summarize(theirs, metrics)
 	if len(printedRecords()) != 77 || len(g.cells) != 770 {
 		t.Fatalf("%d cells of Table 2, and %d of the others", len(printedRecords()), len(g.cells))
 	}
@@ -38,7 +42,8 @@ func TestTheAuthorsTrialsGiveTheirTables(t *testing.T) {
 		}
 	}
 	for key, s := range g.cells {
-		if want := printedCells()[key]; !math.IsNaN(s.mean) && (paperFormat(s.mean) != want.mean || want.compare(key.metric, s) != agrees) {
+		want := printedCells()[key]
+		if !math.IsNaN(s.mean) && (paperFormat(s.mean) != want.mean || want.compare(key.metric, s) != agrees) {
 			t.Errorf("%v: got %v, printed %v", key, s, want)
 		}
 	}
@@ -48,7 +53,8 @@ func trials(method string, values ...string) []study.Trial {
 	var all []study.Trial
 	for i, value := range values {
 		all = append(all, study.Trial{
-			Key: study.Key{Dataset: "yacht", Method: method, Trial: i}, Values: map[string]string{"ll": value, "mean_bias": value},
+			Key: study.Key{Dataset: "yacht", Method: method, Trial: i},
+Values: map[string]string{"ll": value, "mean_bias": value},
 		})
 	}
 	return all
@@ -80,27 +86,23 @@ func TestAgreementCanFail(t *testing.T) {
 		{"ll", -3.09, 0.01, agrees}, {"ll", -3.11, 0.01, differs}, {"ll", -3.6, 1, agrees}, {"ll", -3.7, 1, differs},
 		{"var_bias", -3.014, 0.01, agrees}, {"var_bias", -3.015, 0.01, differs}, {"ll", math.NaN(), math.NaN(), differs},
 	} {
-		if got := (printed{"-3.00", "1.0e-02"}).compare(c.metric, &summary{values: twenty, mean: c.mean, std: c.std}); got != c.want {
+		ours := &summary{values: twenty, mean: c.mean, std: c.std}
+if got := (printed{mean: "-3.00", std: "1.0e-02"}).compare(c.metric, ours); got != c.want {
 			t.Errorf("%+v: got %q", c, got)
 		}
 	}
 }
 
-func TestTrialsAreNamedInRanges(t *testing.T) {
-	keys := xslices.Map([]int{0, 1, 2, 5, 7, 8}, func(n int) study.Key { return study.Key{Dataset: "yacht", Method: "vap", Trial: n} })
-	if got := DescribeTrials(keys); got != "vap on yacht (trial 0-2, 5, 7-8)" {
-		t.Errorf("got %q", got)
-	}
-}
-
 func TestUsersTextStaysText(t *testing.T) {
 	const name = "=<script>a_b%|"
-	d := Document{Title: name, Blocks: []Block{{Heading: name, Text: name, Tables: []Table{{Header: []string{name}, Rows: [][]Cell{{{Text: name}}}}}}}}
-	for format, want := range map[Format]string{
-		HTML: "=&lt;script&gt;a_b%|", Markdown: `=&lt;script&gt;a\_b%\|`, LaTeX: `=<script>a\_b\%|`, CSV: "'" + name,
+	table := Table{Header: []string{name}}
+	table.Add(name)
+	d := Document{Title: name, Blocks: []Block{{Heading: name, Text: name, Tables: []Table{table}}}}
+	for format, want := range map[string]string{
+		"html": "=&lt;script&gt;a_b%|", "md": `=&lt;script&gt;a\_b%\|`, "tex": `=<script>a\_b\%|`, "csv": "'" + name,
 	} {
 		var out strings.Builder
-		vvtest.OK(t, d.Write(&out, format))
+		vvtest.OK(t, d.Render(&out, format))
 		if all := strings.Count(out.String(), "script"); all == 0 || strings.Count(out.String(), want) != all {
 			t.Errorf("%s is not escaped throughout:\n%s", format, out.String())
 		}
@@ -109,9 +111,9 @@ func TestUsersTextStaysText(t *testing.T) {
 
 func TestTheRecordedResultsMakeAFullReport(t *testing.T) {
 	folder := t.TempDir()
-	vvtest.OK(t, WriteAll(folder, vvtest.Must(study.Recorded())(t)))
+	vvtest.OK(t, ForCollection(vvtest.Must(study.Recorded())(t)).SaveFolder(folder))
 	for file, wanted := range map[string][]string{
-		"report.md":                        {"Table 9. Sample RMSE (published protocol", "Table 2. Wins (ties) (corrected protocol", "✓"},
+		"report.md":                        {"Table 9. Sample RMSE (published", "Table 2. Wins (ties) (corrected", "✓"},
 		"report.html":                      {"data:image/png;base64,", "Sun et al."},
 		"report.tex":                       {`\begin{tabular}`, `\end{document}`},
 		"report.csv":                       {"concrete (1030, 8, 1)"},

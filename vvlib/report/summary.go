@@ -30,7 +30,8 @@ type grid struct {
 func summarize(trials []study.Trial, metrics []string) grid {
 	g := grid{cells: map[cellKey]*summary{}}
 	for _, t := range trials {
-		g.datasets, g.methods = appendNew(g.datasets, t.Dataset), appendNew(g.methods, t.Method)
+		g.datasets = appendNew(g.datasets, t.Dataset)
+		g.methods = appendNew(g.methods, t.Method)
 		for _, metric := range metrics {
 			key := cellKey{t.Dataset, t.Method, metric}
 			if g.cells[key] == nil {
@@ -50,6 +51,19 @@ func summarize(trials []study.Trial, metrics []string) grid {
 		}
 	}
 	return g
+}
+
+// keys lists the cells of one metric that have trials.
+func (g grid) keys(metric string) []cellKey {
+	var keys []cellKey
+	for _, dataset := range g.datasets {
+		for _, method := range g.methods {
+			if key := (cellKey{dataset, method, metric}); g.cells[key] != nil {
+				keys = append(keys, key)
+			}
+		}
+	}
+	return keys
 }
 
 func appendNew(list []string, item string) []string {
@@ -111,11 +125,14 @@ func (s *summary) text(format func(float64) string) string {
 // record counts the data sets on which a method wins, and wins or ties.
 type record struct{ wins, ties int }
 
+func (r record) String() string { return fmt.Sprintf("%d (%d)", r.wins, r.ties) }
+
 func (g grid) record(method, metric string) record {
 	var r record
 	for _, dataset := range g.datasets {
 		if s := g.cells[cellKey{dataset, method, metric}]; s != nil && s.tie {
-			if r.ties++; s.winner {
+			r.ties++
+			if s.winner {
 				r.wins++
 			}
 		}

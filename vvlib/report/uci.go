@@ -10,63 +10,93 @@ import (
 	"github.com/vv/vv/vvlib/study"
 )
 
+// tableNumbers holds the paper's table of each metric.
+var tableNumbers = map[string]int{
+	"ll": 1, "mean_bias": 4, "mean_rmse": 5, "var_bias": 6, "var_rmse": 7, "sample_bias": 8, "sample_rmse": 9,
+}
+
+// datasetsAcross is how many data sets stand side by side, as in the paper.
+const datasetsAcross = 5
+
 // uciReport is Tables 1, 2 and 4–9.
 type uciReport struct {
 	grid
+	study study.Study
 	// comparable results come from the paper's own protocol and budget.
 	comparable bool
 }
 
 func newUCIReport(r *study.Results) uciReport {
-	g := summarizeResults(r)
-	return uciReport{g, r.Study.Name == "uci" && r.Protocol == study.Published && r.Budget != study.Quick}
+	return uciReport{
+		grid:       summarizeResults(r),
+		study:      r.Study,
+		comparable: r.Study.Name == "uci" && r.Protocol == study.Published && r.Budget != study.Quick,
+	}
 }
 
-func (u uciReport) blocks() []Block {
+func uciBlocks(r *study.Results) []Block {
+	u := newUCIReport(r)
 	var blocks []Block
 	if u.comparable {
 		blocks = append(blocks, u.agreement())
 	}
-	for i, metric := range check.PaperMetrics() {
-		if i == 0 {
-			blocks = append(blocks, u.metricTable(1, metric), u.winsTable())
-		} else {
-			blocks = append(blocks, u.metricTable(i+3, metric))
+	for _, metric := range check.PaperMetrics() {
+		blocks = append(blocks, u.metricBlock(metric))
+		if metric.Name == "ll" {
+			blocks = append(blocks, u.winsBlock())
 		}
 	}
 	return blocks
 }
 
-func (u uciReport) metricTable(number int, metric check.Metric) Block {
-	b := Block{Name: fmt.Sprint("table-", number), Heading: fmt.Sprintf("Table %d. %s", number, metric.Label)}
-	b.Text = "Ours as mean±std (trials); below it, the published figure. The winner is bold, and † marks a tie with it."
+func (u uciReport) metricBlock(metric check.Metric) Block {
+	number := tableNumbers[metric.Name]
+	b := Block{
+		Name:    fmt.Sprint("table-", number),
+		Heading: fmt.Sprintf("Table %d. %s", number, metric.Label),
+		Text: "Ours as mean±std (trials); below it, the published figure. " +
+			"The winner is bold, and † marks a tie with it.",
+	}
 	if u.comparable {
 		b.Text += " ✓ agrees with the published figure and ✗ does not."
 	}
-	for datasets := range slices.Chunk(u.datasets, 5) {
-		t := Table{Header: []string{"Method"}}
-		quoted, anyQuoted := []Cell{{Text: "Sun et al. (2019), quoted", Italic: true}}, false
-		for _, name := range datasets {
-			set, _ := dataset.Named(name) // Results hold only the study's own sets.
-			t.Header = append(t.Header, fmt.Sprintf("%s (%d, %d, %d)", name, set.Rows, set.Inputs, set.Targets))
-			quoted = append(quoted, Cell{Italic: true})
-			if p, ok := printedCells()[cellKey{name, quotedMethod, metric.Name}]; ok {
-				quoted[len(quoted)-1].Text, anyQuoted = p.String(), true
-			}
-		}
-		if anyQuoted {
-			t.Rows = append(t.Rows, quoted)
-		}
-		for _, method := range u.methods {
-			row := Cells(methodLabel(method))
-			for _, name := range datasets {
-				row = append(row, u.cell(cellKey{name, method, metric.Name}))
-			}
-			t.Rows = append(t.Rows, row)
-		}
-		b.Tables = append(b.Tables, t)
+	for datasets := range slices.Chunk(u.datasets, datasetsAcross) {
+		b.Tables = append(b.Tables, u.metricTable(metric.Name, datasets))
 	}
 	return b
+}
+
+func (u uciReport) metricTable(metric string, datasets []string) Table {
+	t := Table{Header: []string{"Method"}}
+	for _, name := range datasets {
+		set, _ := dataset.Named(name) // Results hold only the study's own sets.
+		t.Header = append(t.Header, fmt.Sprintf("%s (%d, %d, %d)", name, set.Rows, set.Inputs, set.Targets))
+	}
+	if row, ok := quotedRow(metric, datasets); ok {
+		t.Rows = append(t.Rows, row)
+	}
+	for _, method := range u.methods {
+		row := plainCells(u.study.Label(method))
+		for _, name := range datasets {
+			row = append(row, u.cell(cellKey{name, method, metric}))
+		}
+		t.Rows = append(t.Rows, row)
+	}
+	return t
+}
+
+// quotedRow is the row that the paper quotes from Sun et al., if it has any of these cells.
+func quotedRow(metric string, datasets []string) (row []Cell, ok bool) {
+	row = []Cell{{Text: "Sun et al. (2019), quoted", Italic: true}}
+	for _, name := range datasets {
+		c := Cell{Italic: true}
+		if p, found := printedCells()[cellKey{name, quotedMethod, metric}]; found {
+			c.Text = p.String()
+			ok = true
+		}
+		row = append(row, c)
+	}
+	return row, ok
 }
 
 func (u uciReport) cell(key cellKey) Cell {
@@ -75,7 +105,8 @@ func (u uciReport) cell(key cellKey) Cell {
 	case agrees:
 		c.Note += " ✓"
 	case differs:
-		c.Note, c.Alert = c.Note+" ✗", true
+		c.Note += " ✗"
+		c.Alert = true
 	case incomparable:
 	}
 	return c
@@ -88,10 +119,10 @@ func (u uciReport) verdict(key cellKey) verdict {
 	return printedCells()[key].compare(key.metric, u.cells[key])
 }
 
-func (u uciReport) winsTable() Block {
+func (u uciReport) winsBlock() Block {
 	t := Table{Header: []string{"Method"}}
 	for _, method := range u.methods {
-		t.Rows = append(t.Rows, Cells(methodLabel(method)))
+		t.Add(u.study.Label(method))
 	}
 	for _, metric := range check.PaperMetrics() {
 		t.Header = append(t.Header, metric.Label)
@@ -105,30 +136,28 @@ func (u uciReport) winsTable() Block {
 			t.Rows[i] = append(t.Rows[i], Cell{Text: ours.String(), Bold: ours.wins == mostWins, Note: theirs.String()})
 		}
 	}
-	return Block{Name: "table-2", Heading: "Table 2. Wins (ties)", Tables: []Table{t}, Text: fmt.Sprintf(
-		"Ours over %d of the 10 data sets; below it, the published count. Ties include wins, and mean that an exact "+
-			"Kolmogorov–Smirnov test against the winner gives p ≥ 0.05. Three trials or fewer can give no smaller p, and count no ties.",
-		len(u.datasets))}
+	text := fmt.Sprintf("Ours over %d of the 10 data sets; below it, the published count. Ties include wins, "+
+		"and mean that an exact Kolmogorov–Smirnov test against the winner gives p ≥ 0.05. "+
+		"Three trials or fewer can give no smaller p, and count no ties.", len(u.datasets))
+	return Block{Name: "table-2", Heading: "Table 2. Wins (ties)", Text: text, Tables: []Table{t}}
 }
 
-func (r record) String() string { return fmt.Sprintf("%d (%d)", r.wins, r.ties) }
+// byVerdict names the cells of one metric under each verdict.
+func (u uciReport) byVerdict(metric string) map[verdict][]string {
+	cells := map[verdict][]string{}
+	for _, key := range u.keys(metric) {
+		v := u.verdict(key)
+		cells[v] = append(cells[v], key.method+" on "+key.dataset)
+	}
+	return cells
+}
 
 func (u uciReport) agreement() Block {
 	t := Table{Header: []string{"Metric", "Cells that agree", "Cells that do not"}}
 	for _, metric := range check.PaperMetrics() {
-		agreeing, others := 0, []string{}
-		for _, name := range u.datasets {
-			for _, method := range u.methods {
-				switch u.verdict(cellKey{name, method, metric.Name}) {
-				case agrees:
-					agreeing++
-				case differs:
-					others = append(others, method+" on "+name)
-				case incomparable:
-				}
-			}
-		}
-		t.Rows = append(t.Rows, Cells(metric.Label, fmt.Sprintf("%d of %d", agreeing, agreeing+len(others)), strings.Join(others, ", ")))
+		cells := u.byVerdict(metric.Name)
+		compared := len(cells[agrees]) + len(cells[differs])
+		t.Add(metric.Label, fmt.Sprintf("%d of %d", len(cells[agrees]), compared), strings.Join(cells[differs], ", "))
 	}
 	return Block{
 		Name: "agreement", Heading: "Agreement with the paper", Tables: []Table{t},

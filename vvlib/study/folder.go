@@ -19,23 +19,13 @@ type folder struct {
 }
 
 // begin records a run, unless the folder holds results that it must not join.
-// fingerprints has one trial of each of the run's cells.
-func (f folder) begin(run RunRecord, fingerprints map[Key]string) (*Results, error) {
+// It returns what the folder holds.
+func (f folder) begin(run RunRecord, planned fingerprints) (*Results, error) {
 	if err := os.MkdirAll(f.path, 0o777); err != nil {
 		return nil, err
 	}
 	return f.update(f.study.runsFile(), func(r *Results, w io.Writer) error {
-		err := r.add([]RunRecord{run}, nil)
-		known := cellSettings{}
-		for _, t := range r.Trials {
-			known[[2]string{t.Dataset, t.Method}] = t.Values["settings"]
-		}
-		for key, fingerprint := range fingerprints {
-			if err == nil {
-				err = known.agree(key, fingerprint)
-			}
-		}
-		if err != nil {
+		if err := r.admit(run, planned); err != nil {
 			return fmt.Errorf("%s: %w; choose another folder", f.path, err)
 		}
 		encoder := json.NewEncoder(w)
@@ -66,5 +56,6 @@ func (f folder) update(name string, write func(*Results, io.Writer) error) (*Res
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.path, err)
 	}
-	return results, atomicfile.Write(filepath.Join(f.path, name), func(w io.Writer) error { return write(results, w) })
+	err = atomicfile.Write(filepath.Join(f.path, name), func(w io.Writer) error { return write(results, w) })
+	return results, err
 }

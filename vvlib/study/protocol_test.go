@@ -12,19 +12,22 @@ import (
 
 func TestProtocolsShareTestRowsAndOnlyOneSeesThem(t *testing.T) {
 	published, corrected := splitRows(506, Published, 1234), splitRows(506, Corrected, 1234)
-	if len(published.test) != 51 || !slices.Equal(published.test, corrected.test) || !slices.Equal(published.stop, published.test) {
+	shared := slices.Equal(published.test, corrected.test)
+	if len(published.test) != 51 || !shared || !slices.Equal(published.stop, published.test) {
 		t.Errorf("test rows %v and %v", published.test, corrected.test)
 	}
 	all := slices.Concat(corrected.train, corrected.stop, corrected.test)
-	if slices.Sort(all); len(corrected.stop) != 46 || len(all) != 506 || len(slices.Compact(all)) != 506 {
+	slices.Sort(all)
+	if len(corrected.stop) != 46 || len(all) != 506 || len(slices.Compact(all)) != 506 {
 		t.Errorf("the corrected split does not part the rows: %d stop rows of %d", len(corrected.stop), len(all))
 	}
 }
 
-func openUCI(t *testing.T, name, method string, s Setting) uciRunner {
+func openUCI(t *testing.T, name, method string, c conditions) uciRunner {
 	t.Helper()
-	cell := vvtest.Must(vvtest.Must(loadUCI(t.Context(), name, s))(t).Cell(method))(t)
-	runner, ok := vvtest.Must(cell.Open(vvtest.Backend(t)))(t).(uciRunner)
+	loaded := vvtest.Must(loadUCI(t.Context(), name, c))(t)
+	chosen := vvtest.Must(loaded.Cell(method))(t)
+	runner, ok := vvtest.Must(chosen.Open(vvtest.Backend(t)))(t).(uciRunner)
 	if !ok {
 		t.Fatal("not a UCI runner")
 	}
@@ -36,7 +39,8 @@ func TestOnlyThePublishedProtocolHasATargetAmongItsInputs(t *testing.T) {
 	store := dataset.Store{Folder: vvtest.Folder(t, "VV_DATA")}
 	for _, name := range []string{"carbon", "energy", "naval"} {
 		for protocol, want := range map[Protocol]int{Published: 1, Corrected: 0} {
-			all, leaks := openUCI(t, name, "normal", Setting{Protocol: protocol, Budget: Quick, Store: store}).all, 0
+			leaks := 0
+			all := openUCI(t, name, "normal", conditions{Protocol: protocol, Budget: Quick, Store: store}).all
 			for i := range all.Shape().Inputs {
 				for j := range all.Shape().Targets {
 					if mat.Equal(all.X.ColView(i), all.Y.ColView(j)) {
@@ -52,9 +56,10 @@ func TestOnlyThePublishedProtocolHasATargetAmongItsInputs(t *testing.T) {
 }
 
 func TestOnlyThePublishedProtocolHandicapsDetlefsen(t *testing.T) {
-	published, _, _ := openUCI(t, "concrete", "detlefsen", Setting{Protocol: Published}).prepare(1234)
+	published, _, _ := openUCI(t, "concrete", "detlefsen", conditions{Protocol: Published}).prepare(1234)
 	vvtest.Near(t, "the published far variance", published.FarVariance[0], 16.7*16.7, 15)
-	if corrected, _, _ := openUCI(t, "concrete", "detlefsen", Setting{Protocol: Corrected}).prepare(1234); corrected.FarVariance != nil {
+	corrected, _, _ := openUCI(t, "concrete", "detlefsen", conditions{Protocol: Corrected}).prepare(1234)
+	if corrected.FarVariance != nil {
 		t.Errorf("the corrected far variance is %v", corrected.FarVariance)
 	}
 }

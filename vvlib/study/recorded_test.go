@@ -25,10 +25,11 @@ func recordedStd(t *testing.T, method string) func(x float64) float64 {
 }
 
 func TestRecordedToyRunsShowTheFindingsOfFigureTwo(t *testing.T) {
-	for method, want := range map[string]float64{"vap": 1, "xvamp": 1, DetlefsenFixed: 1, "detlefsen": math.Sqrt2} {
+	for method, want := range map[string]float64{"vap": 1, "xvamp": 1, detlefsenFixed: 1, "detlefsen": math.Sqrt2} {
 		std := recordedStd(t, method)
 		for x := 3.0; x < 10; x++ { // Below 3, xvamp is too wide in the published figure too.
-			vvtest.Near(t, fmt.Sprintf("%s's std over the truth at %g", method, x), std(x)/dataset.ToyStd(x), want, 0.2*want)
+			what := fmt.Sprintf("%s's std over the truth at %g", method, x)
+			vvtest.Near(t, what, std(x)/dataset.ToyStd(x), want, 0.2*want)
 		}
 	}
 	for x, std := 0.0, recordedStd(t, "vamp"); x <= 10; x++ {
@@ -61,16 +62,18 @@ func TestRecordedToyCurvesFollowThePublishedFigure(t *testing.T) {
 func TestRecordedRunsHaveTodaysSettings(t *testing.T) {
 	store := dataset.Store{Folder: vvtest.Folder(t, "VV_DATA")}
 	for _, r := range vvtest.Must(Recorded())(t) {
-		tasks := map[string]Task{}
+		tasks := map[string]task{}
+		c := conditions{Protocol: r.Protocol, Budget: r.Budget, Store: store}
 		for _, trial := range r.Trials {
 			if trial.Trial > 0 {
 				continue
 			}
 			if _, ok := tasks[trial.Dataset]; !ok {
-				tasks[trial.Dataset] = vvtest.Must(r.Study.Load(t.Context(), trial.Dataset, Setting{r.Protocol, r.Budget, store, ""}))(t)
+				tasks[trial.Dataset] = vvtest.Must(r.Study.load(t.Context(), trial.Dataset, c))(t)
 			}
-			task := tasks[trial.Dataset]
-			if got := vvtest.Must(fingerprint(task, vvtest.Must(task.Cell(trial.Method))(t)))(t); got != trial.Values["settings"] {
+			loaded := tasks[trial.Dataset]
+			got := vvtest.Must(fingerprint(loaded, vvtest.Must(loaded.Cell(trial.Method))(t)))(t)
+			if got != trial.Values["settings"] {
 				t.Errorf("%v was recorded with settings %s, and now has %s", trial.Key, trial.Values["settings"], got)
 			}
 		}

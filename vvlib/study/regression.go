@@ -18,16 +18,18 @@ import (
 // quickShare is the part of the paper's steps that the quick budget takes.
 const quickShare = 0.05
 
-func regressionSettings(method string, rows int) regress.Settings {
-	settings, err := regress.Defaults(method, rows)
-	if err != nil {
-		panic(err) // Requests are checked against the study's methods.
+// regressionMethods lists the paper's methods, and what its tables call them.
+func regressionMethods() (names []string, labels map[string]string) {
+	labels = map[string]string{}
+	for _, m := range regress.Methods() {
+		names = append(names, m.Name)
+		labels[m.Name] = m.Label
 	}
-	return settings
+	return names, labels
 }
 
-// regressionSteps has the same for Laptop as for Paper, since regression is cheap.
-func regressionSteps(b Budget, paper int) int {
+// regressionSteps gives every budget but Quick the paper's steps, since regression is cheap.
+func regressionSteps(b train.Budget, paper int) int {
 	if b == Quick {
 		return int(quickShare * float64(paper))
 	}

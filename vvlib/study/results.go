@@ -1,7 +1,6 @@
 package study
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -10,14 +9,16 @@ import (
 	"path"
 	"slices"
 	"time"
+
+	"github.com/vv/vv/vvlib/train"
 )
 
 // Results are the trials of one study under one protocol and budget.
 type Results struct {
 	Study    Study
 	Protocol Protocol
-	Budget   Budget
-	Trials   []Trial
+	Budget   train.Budget
+	Trials   []Trial // In the study's order of data sets, then of methods.
 	Runs     []RunRecord
 
 	folders []fs.FS // Where the trials keep their own files.
@@ -51,28 +52,44 @@ func (s Study) read(files fs.FS, folder string) (*Results, error) {
 	if err != nil {
 		return nil, err
 	}
-	results := &Results{Study: s, folders: []fs.FS{own}}
-	var runs runsFile
-	name := path.Join(folder, s.runsFile())
-	content, err := fs.ReadFile(files, name)
-	if err == nil {
-		if err = json.Unmarshal(content, &runs); err == nil && runs.Format != resultsFormat {
-			err = fmt.Errorf("it has format %d, and this release reads format %d", runs.Format, resultsFormat)
-		}
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-
-	var trials []Trial
-	name = path.Join(folder, s.trialsFile())
-	if content, err = fs.ReadFile(files, name); err == nil {
-		trials, err = ReadTrials(bytes.NewReader(content), name)
-	}
+	runs, err := readRuns(files, path.Join(folder, s.runsFile()))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	return results, results.add(runs.Runs, trials)
+	trials, err := readTrials(files, path.Join(folder, s.trialsFile()))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	results := &Results{Study: s, folders: []fs.FS{own}}
+	return results, results.add(runs, trials)
+}
+
+func readRuns(files fs.FS, name string) ([]RunRecord, error) {
+	content, err := fs.ReadFile(files, name)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	var file runsFile
+	if err := json.Unmarshal(content, &file); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if file.Format != resultsFormat {
+		return nil, fmt.Errorf("%s: it has format %d, and this release reads format %d", name, file.Format, resultsFormat)
+	}
+	return file.Runs, nil
+}
+
+// admit adds a run that is about to start, if its cells have the settings of the trials so far.
+func (r *Results) admit(run RunRecord, planned fingerprints) error {
+	if err := r.add([]RunRecord{run}, nil); err != nil {
+		return err
+	}
+	for _, t := range r.Trials {
+		if err := planned.check(t); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // add merges runs and trials, and refuses any that were made with other settings.
@@ -83,31 +100,43 @@ func (r *Results) add(runs []RunRecord, trials []Trial) error {
 			return err
 		}
 	}
-	all, kept := slices.Concat(r.Trials, trials), []Trial{}
-	seen, settings := map[Key]bool{}, cellSettings{}
-	for _, t := range all {
+	var kept []Trial
+	seen := map[Key]bool{}
+	known := fingerprints{}
+	for _, t := range slices.Concat(r.Trials, trials) {
 		if !slices.Contains(r.Study.Datasets, t.Dataset) || !slices.Contains(r.Study.Methods, t.Method) {
 			return fmt.Errorf("the %s study has no method %q on data set %q", r.Study.Name, t.Method, t.Dataset)
 		}
-		if err := cmp.Or(r.adopt(Protocol(t.Values["protocol"]), Budget(t.Values["budget"])), settings.agree(t.Key, t.Values["settings"])); err != nil {
+		if err := r.adopt(Protocol(t.Values["protocol"]), train.Budget(t.Values["budget"])); err != nil {
 			return err
 		}
+		if err := known.check(t); err != nil {
+			return err
+		}
+		known[t.cellKey()] = t.Values["settings"]
 		if !seen[t.Key] {
-			seen[t.Key], kept = true, append(kept, t)
+			seen[t.Key] = true
+			kept = append(kept, t)
 		}
 	}
-	slices.SortFunc(kept, func(a, b Trial) int {
-		return cmp.Or(
-			slices.Index(r.Study.Datasets, a.Dataset)-slices.Index(r.Study.Datasets, b.Dataset),
-			slices.Index(r.Study.Methods, a.Method)-slices.Index(r.Study.Methods, b.Method),
-			a.Trial-b.Trial)
-	})
-	r.Trials, r.Runs = kept, append(r.Runs, runs...)
+	slices.SortFunc(kept, r.Study.compareTrials)
+	r.Trials = kept
+	r.Runs = append(r.Runs, runs...)
 	return nil
 }
 
-func (r *Results) adopt(protocol Protocol, budget Budget) error {
-	r.Protocol, r.Budget = cmp.Or(r.Protocol, protocol), cmp.Or(r.Budget, budget)
+func (s Study) compareTrials(a, b Trial) int {
+	return cmp.Or(
+		cmp.Compare(slices.Index(s.Datasets, a.Dataset), slices.Index(s.Datasets, b.Dataset)),
+		cmp.Compare(slices.Index(s.Methods, a.Method), slices.Index(s.Methods, b.Method)),
+		cmp.Compare(a.Trial, b.Trial),
+	)
+}
+
+// adopt takes the first protocol and budget that it is given, and refuses others after that.
+func (r *Results) adopt(protocol Protocol, budget train.Budget) error {
+	r.Protocol = cmp.Or(r.Protocol, protocol)
+	r.Budget = cmp.Or(r.Budget, budget)
 	if protocol != r.Protocol || budget != r.Budget {
 		return fmt.Errorf("results of protocol %q and budget %q cannot be mixed with those of protocol %q and budget %q",
 			protocol, budget, r.Protocol, r.Budget)
@@ -115,15 +144,15 @@ func (r *Results) adopt(protocol Protocol, budget Budget) error {
 	return nil
 }
 
-// cellSettings remembers the fingerprint of each cell.
-type cellSettings map[[2]string]string
+// fingerprints holds the fingerprint of each cell.
+type fingerprints map[cellKey]string
 
-func (c cellSettings) agree(key Key, fingerprint string) error {
-	cell := [2]string{key.Dataset, key.Method}
-	if known, ok := c[cell]; ok && known != fingerprint {
-		return fmt.Errorf("results of %s on %s that were made with different settings or data cannot be mixed", key.Method, key.Dataset)
+// check refuses a trial whose cell is known by another fingerprint.
+func (f fingerprints) check(t Trial) error {
+	if known, ok := f[t.cellKey()]; ok && known != t.Values["settings"] {
+		return fmt.Errorf("results of %s on %s that were made with different settings or data cannot be mixed",
+			t.Method, t.Dataset)
 	}
-	c[cell] = fingerprint
 	return nil
 }
 
@@ -137,58 +166,21 @@ func (r *Results) Missing() []Key {
 	for _, run := range r.Runs {
 		for _, key := range run.Request.keys() {
 			if !seen[key] {
-				seen[key], missing = true, append(missing, key)
+				seen[key] = true
+				missing = append(missing, key)
 			}
 		}
 	}
 	return missing
 }
 
-// Collection holds results that must not be pooled with each other.
-type Collection []*Results
-
-// Read adds all results at or below the root of files, which errors call source.
-// Shards of one study, protocol and budget are merged.
-func (c *Collection) Read(files fs.FS, source string) error {
-	found := false
-	err := fs.WalkDir(files, ".", func(name string, _ fs.DirEntry, err error) error {
-		for _, s := range Studies() {
-			if err == nil && path.Base(name) == s.runsFile() {
-				found, err = true, c.merge(s, files, path.Dir(name))
-			}
-		}
-		return err
-	})
-	if err == nil && !found {
-		err = errors.New("it holds no results of `vv reproduce`")
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", source, err)
-	}
-	return nil
-}
-
-func (c *Collection) merge(s Study, files fs.FS, folder string) error {
-	results, err := s.read(files, folder)
-	if err != nil {
-		return err
-	}
-	for _, known := range *c {
-		if known.Study.Name == s.Name && known.Protocol == results.Protocol && known.Budget == results.Budget {
-			known.folders = append(known.folders, results.folders...)
-			return known.add(results.Runs, results.Trials)
+// Gaps says in words which trials diverged and which are missing. It is empty if none are.
+func (r *Results) Gaps() (diverged, missing string) {
+	var keys []Key
+	for _, t := range r.Trials {
+		if t.Diverged() {
+			keys = append(keys, t.Key)
 		}
 	}
-	*c = append(*c, results)
-	return nil
-}
-
-// Find returns the first results of a study under a protocol, or nil.
-func (c Collection) Find(study string, protocol Protocol) *Results {
-	for _, r := range c {
-		if r.Study.Name == study && r.Protocol == protocol {
-			return r
-		}
-	}
-	return nil
+	return describeTrials(keys), describeTrials(r.Missing())
 }

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/gomlx/compute"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/vv/vv/vvlib/backend"
@@ -19,14 +20,25 @@ import (
 
 // Options say where a run reads, writes and reports.
 type Options struct {
-	Out      string
-	Store    dataset.Store
-	Progress func(Progress) // Called after each trial; may be nil.
+	Out   string        // The folder of the results, which is made if it must be.
+	Store dataset.Store // Where data sets are looked for. The zero Store has only the built-in ones.
+	// Progress, unless nil, is called at the start and after each trial. It counts
+	// this shard's trials, those of earlier runs included. The time left is a
+	// rough estimate, and zero until a trial has finished.
+	Progress func(done, total int, left time.Duration)
 }
 
-// Run runs the requested trials on every core, and records each in Out as soon
-// as it ends. Trials that Out already holds are not run again.
-func (s Study) Run(ctx context.Context, request Request, options Options) error {
+// Run runs the requested trials of the named study on every core, and records each
+// in Out as soon as it ends. Trials that Out already holds are not run again.
+func (r Request) Run(ctx context.Context, study string, options Options) error {
+	s, err := named(study)
+	if err != nil {
+		return err
+	}
+	return s.run(ctx, r, options)
+}
+
+func (s Study) run(ctx context.Context, request Request, options Options) error {
 	request, err := request.resolve(s)
 	if err != nil {
 		return err
@@ -35,56 +47,87 @@ func (s Study) Run(ctx context.Context, request Request, options Options) error 
 	if err != nil {
 		return err
 	}
-	r := &run{folder: folder{s, options.Out}, progress: options.Progress, record: RunRecord{
-		Command: request.command(s), Request: request, Data: map[string]string{},
-		Backend: backend.Name(device), Machine: backend.Machine(), Started: time.Now().UTC().Truncate(time.Second),
-	}}
-	if err := r.plan(ctx, Setting{request.Protocol, request.Budget, options.Store, options.Out}); err != nil {
+	r := &run{
+		folder: folder{s, options.Out},
+		record: RunRecord{
+			Command: request.command(s),
+			Request: request,
+			Backend: backend.Name(device),
+			Machine: backend.Machine(),
+			Started: time.Now().UTC().Truncate(time.Second),
+			Data:    map[string]string{},
+		},
+		queue: &queue{workers: runtime.GOMAXPROCS(0), seconds: map[cellKey]average{}, progress: options.Progress},
+	}
+	if err := r.loadCells(ctx, conditions{request.Protocol, request.Budget, options.Store, options.Out}); err != nil {
+		return err
+	}
+	if err := r.begin(); err != nil {
 		return err
 	}
 	backend.Advise(device)
 	workers, ctx := errgroup.WithContext(ctx)
 	for worker := range r.queue.workers {
-		workers.Go(func() error { return r.work(ctx, worker) })
+		workers.Go(func() error {
+			device, err := backend.ForWorker(worker)
+			if err != nil {
+				return err
+			}
+			return r.work(ctx, device)
+		})
 	}
 	return workers.Wait()
 }
 
+// run is a request under way.
 type run struct {
-	folder   folder
-	record   RunRecord
-	queue    *queue
-	progress func(Progress)
+	folder folder
+	record RunRecord
+	queue  *queue
 }
 
-// plan loads every data set first, so that a missing one fails before hours of work.
-func (r *run) plan(ctx context.Context, setting Setting) error {
-	request := r.record.Request
-	r.queue = &queue{workers: runtime.GOMAXPROCS(0), seconds: map[[2]string]*average{}}
-	lanes, fingerprints := map[Key]*lane{}, map[Key]string{}
-	for _, name := range request.Datasets {
-		task, err := r.folder.study.Load(ctx, name, setting)
+// loadCells gives the queue an empty lane for each cell. It loads every data set,
+// so that a missing one fails before hours of work.
+func (r *run) loadCells(ctx context.Context, c conditions) error {
+	for _, name := range r.record.Request.Datasets {
+		loaded, err := r.folder.study.load(ctx, name, c)
 		if err != nil {
 			return err
 		}
-		if task.Checksum != "" {
-			r.record.Data[name] = task.Checksum
+		if loaded.Checksum != "" {
+			r.record.Data[name] = loaded.Checksum
 		}
-		for _, method := range request.Methods {
-			cell, err := task.Cell(method)
+		for _, method := range r.record.Request.Methods {
+			l := &lane{cellKey: cellKey{name, method}}
+			l.cell, err = loaded.Cell(method)
 			if err != nil {
 				return err
 			}
-			key := Key{Dataset: name, Method: method}
-			if fingerprints[key], err = fingerprint(task, cell); err != nil {
+			l.fingerprint, err = fingerprint(loaded, l.cell)
+			if err != nil {
 				return err
 			}
-			lanes[key] = &lane{dataset: name, method: method, fingerprint: fingerprints[key], cell: cell}
-			r.queue.lanes = append(r.queue.lanes, lanes[key])
+			r.queue.lanes = append(r.queue.lanes, l)
 		}
 	}
+	return nil
+}
 
-	earlier, err := r.folder.begin(r.record, fingerprints)
+// fingerprint stands for a cell's settings and data in each of its trials.
+func fingerprint(t task, c cell) (string, error) {
+	settings, err := json.Marshal([]any{t.Checksum, c.Settings})
+	return fmt.Sprintf("%.4x", sha256.Sum256(settings)), err
+}
+
+// begin records the run in its folder, and queues the trials that the folder lacks.
+func (r *run) begin() error {
+	lanes := map[cellKey]*lane{}
+	planned := fingerprints{}
+	for _, l := range r.queue.lanes {
+		lanes[l.cellKey] = l
+		planned[l.cellKey] = l.fingerprint
+	}
+	earlier, err := r.folder.begin(r.record, planned)
 	if err != nil {
 		return err
 	}
@@ -92,67 +135,57 @@ func (r *run) plan(ctx context.Context, setting Setting) error {
 	for _, t := range earlier.Trials {
 		done[t.Key] = t
 	}
-	for i, key := range request.keys() {
-		if i%request.Shards != request.Shard-1 {
-			continue
-		}
-		r.queue.progress.Total++
+	for _, key := range r.record.Request.ownKeys() {
+		r.queue.total++
 		if t, ok := done[key]; ok {
 			r.queue.count(t)
-		} else {
-			l := lanes[Key{Dataset: key.Dataset, Method: key.Method}]
-			l.waiting = append(l.waiting, key.Trial)
+			continue
 		}
+		l := lanes[key.cellKey()]
+		l.waiting = append(l.waiting, key.Trial)
 	}
-	if r.progress != nil {
-		r.progress(r.queue.estimate())
-	}
+	r.queue.report()
 	return nil
 }
 
-// fingerprint stands for a cell's settings and data in each of its trials.
-func fingerprint(task Task, cell Cell) (string, error) {
-	settings, err := json.Marshal([]any{task.Checksum, cell.Settings})
-	return fmt.Sprintf("%.4x", sha256.Sum256(settings)), err
-}
-
-func (r *run) work(ctx context.Context, worker int) error {
-	device, err := backend.ForWorker(worker)
-	if err != nil {
-		return err
-	}
+// work runs trials until none is waiting. It keeps a cell open for as long as it stays on it.
+func (r *run) work(ctx context.Context, device compute.Backend) error {
 	var current *lane
-	var runner Runner
+	var runner trialRunner
 	closeRunner := func() {
 		if runner != nil {
 			runner.Close()
 		}
 	}
 	defer closeRunner()
-	for l, trial := r.queue.take(nil); l != nil; l, trial = r.queue.take(l) {
-		if l != current {
-			next, err := l.cell.Open(device)
+	for {
+		next, number := r.queue.take(current)
+		if next == nil {
+			return nil
+		}
+		if next != current {
+			opened, err := next.cell.Open(device)
 			if err != nil {
 				return err
 			}
 			closeRunner()
-			current, runner = l, next
+			current, runner = next, opened
 		}
-		t, err := r.trial(ctx, runner, l, trial)
-		if err == nil {
-			err = r.folder.record(t)
-		}
+		t, err := r.trial(ctx, runner, current, number)
 		if err != nil {
 			return err
 		}
-		r.queue.finish(l, t, r.progress)
+		if err := r.folder.record(t); err != nil {
+			return err
+		}
+		r.queue.finish(current, t)
 	}
-	return nil
 }
 
-func (r *run) trial(ctx context.Context, runner Runner, l *lane, trial int) (Trial, error) {
+// trial runs one trial, and adds the runner's own columns to its values.
+func (r *run) trial(ctx context.Context, runner trialRunner, l *lane, number int) (Trial, error) {
 	began := time.Now()
-	values, err := runner.Run(ctx, trial)
+	values, err := runner.Run(ctx, number)
 	switch {
 	case err == nil:
 		values["status"] = statusDone
@@ -161,10 +194,12 @@ func (r *run) trial(ctx context.Context, runner Runner, l *lane, trial int) (Tri
 	case ctx.Err() != nil:
 		return Trial{}, context.Cause(ctx)
 	default:
-		return Trial{}, fmt.Errorf("%s on %s, trial %d: %w", l.method, l.dataset, trial, err)
+		return Trial{}, fmt.Errorf("%s on %s, trial %d: %w", l.method, l.dataset, number, err)
 	}
-	values["protocol"], values["budget"] = string(r.record.Request.Protocol), string(r.record.Request.Budget)
+	values["protocol"] = string(r.record.Request.Protocol)
+	values["budget"] = string(r.record.Request.Budget)
 	values["seconds"] = strconv.FormatFloat(time.Since(began).Seconds(), 'f', 2, 64)
-	values["backend"], values["settings"] = r.record.Backend, l.fingerprint
-	return Trial{Key{l.dataset, l.method, trial}, values}, nil
+	values["backend"] = r.record.Backend
+	values["settings"] = l.fingerprint
+	return Trial{Key{l.dataset, l.method, number}, values}, nil
 }

@@ -38,16 +38,16 @@ func (m *mock) Close() { m.closes.Add(1) }
 
 func (m *mock) run(ctx context.Context, out string, request Request) error {
 	s := uciStudy()
-	s.Load = func(context.Context, string, Setting) (Task, error) {
-		return Task{Cell: func(string) (Cell, error) {
-			return Cell{Settings: m.settings, Open: func(compute.Backend) (Runner, error) {
+	s.load = func(context.Context, string, conditions) (task, error) {
+		return task{Cell: func(string) (cell, error) {
+			return cell{Settings: m.settings, Open: func(compute.Backend) (trialRunner, error) {
 				m.opens.Add(1)
 				return m, nil
 			}}, nil
 		}}, nil
 	}
 	request.Datasets, request.Methods, request.Trials = []string{"boston", "yacht"}, []string{"normal", "vap"}, 3
-	return s.Run(ctx, request, Options{Out: out})
+	return s.run(ctx, request, Options{Out: out})
 }
 
 func collect(t *testing.T, folders ...string) Collection {
@@ -62,19 +62,22 @@ func collect(t *testing.T, folders ...string) Collection {
 func TestAStoppedRunResumesWithoutRepeatingTrials(t *testing.T) {
 	out, m := t.TempDir(), &mock{}
 	m.before = func(int) error {
-		if m.trials.Load() >= 5 {
+		if m.trials.load() >= 5 {
 			return errors.New("power cut")
 		}
 		return nil
 	}
 	vvtest.Fails(t, m.run(t.Context(), out, Request{}), "power cut", "trial")
-	if missing := collect(t, out)[0].Missing(); len(missing) != 12-int(m.trials.Load()) {
-		t.Errorf("%d trials ran, and these are missing: %v", m.trials.Load(), missing)
+	if missing := collect(t, out)[0].Missing(); len(missing) != 12-int(m.trials.load()) {
+		t.Errorf("%d trials ran, and these are missing: %v", m.trials.load(), missing)
 	}
 	m.before = nil
 	vvtest.OK(t, m.run(t.Context(), out, Request{}))
-	if results := collect(t, out)[0]; m.trials.Load() != 12 || len(results.Trials) != 12 || m.opens.Load() != m.closes.Load() {
-		t.Errorf("%d trials ran and %d are recorded; %d cells opened and %d closed", m.trials.Load(), len(results.Trials), m.opens.Load(), m.closes.Load())
+	if recorded := len(collect(t, out)[0].Trials); m.trials.Load() != 12 || recorded != 12 {
+		t.Errorf("%d trials ran and %d are recorded", m.trials.Load(), recorded)
+	}
+	if m.opens.Load() != m.closes.Load() {
+		t.Errorf("%d cells opened and %d closed", m.opens.Load(), m.closes.Load())
 	}
 }
 
@@ -102,11 +105,12 @@ func TestShardsCoverTheGridOnce(t *testing.T) {
 		}
 	}
 	runs.Wait()
-	if merged, shared := collect(t, folders...), collect(t, together); m.trials.Load() != 24 || len(merged) != 1 ||
-		len(merged[0].Trials) != 12 || len(shared[0].Trials) != 12 {
-		t.Errorf("%d trials ran; merged: %d; in one folder: %d", m.trials.Load(), len(merged[0].Trials), len(shared[0].Trials))
+	merged, shared := collect(t, folders...), collect(t, together)[0]
+	if m.trials.Load() != 24 || len(merged) != 1 || len(merged[0].Trials) != 12 || len(shared.Trials) != 12 {
+		t.Errorf("%d trials ran; merged: %d; in one folder: %d", m.trials.Load(), len(merged[0].Trials), len(shared.Trials))
 	}
-	if missing := collect(t, folders[:2]...)[0].Missing(); len(missing) != 4 || missing[0] != (Key{"boston", "normal", 2}) {
+	missing := collect(t, folders[:2]...)[0].Missing()
+	if len(missing) != 4 || missing[0] != (Key{"boston", "normal", 2}) {
 		t.Errorf("without the third shard, %v are missing", missing)
 	}
 }
@@ -114,7 +118,8 @@ func TestShardsCoverTheGridOnce(t *testing.T) {
 func TestDifferentSettingsAreNeverMixed(t *testing.T) {
 	out, published, changed := t.TempDir(), t.TempDir(), t.TempDir()
 	vvtest.OK(t, (&mock{}).run(t.Context(), out, Request{}))
-	vvtest.Fails(t, (&mock{}).run(t.Context(), out, Request{Protocol: Published}), "cannot be mixed", "published", "corrected")
+	err := (&mock{}).run(t.Context(), out, Request{Protocol: Published})
+	vvtest.Fails(t, err, "cannot be mixed", "published", "corrected")
 	vvtest.Fails(t, (&mock{}).run(t.Context(), out, Request{Budget: Quick}), "cannot be mixed", "quick")
 	vvtest.Fails(t, (&mock{settings: "other"}).run(t.Context(), out, Request{}), "different settings")
 	if runs := collect(t, out)[0].Runs; len(runs) != 1 {
@@ -130,11 +135,21 @@ func TestDifferentSettingsAreNeverMixed(t *testing.T) {
 	vvtest.Fails(t, c.Read(os.DirFS(changed), "changed"), "changed", "different settings")
 }
 
+func TestTrialsAreNamedInRanges(t *testing.T) {
+	var keys []Key
+	for _, n := range []int{0, 1, 2, 5, 7, 8} {
+		keys = append(keys, Key{"yacht", "vap", n})
+	}
+	if got := describeTrials(keys); got != "vap on yacht (trial 0-2, 5, 7-8)" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestBadRequestsAreRefused(t *testing.T) {
 	for word, request := range map[string]Request{
 		"data set": {Datasets: []string{"iris"}}, "method": {Methods: []string{"forest"}}, "protocol": {Protocol: "mine"},
 		"budget": {Budget: "vast"}, "trials": {Trials: -1}, "shard": {Shard: 0, Shards: 2},
 	} {
-		vvtest.Fails(t, uciStudy().Run(t.Context(), request, Options{Out: t.TempDir()}), word)
+		vvtest.Fails(t, request.Run(t.Context(), "uci", Options{Out: t.TempDir()}), word)
 	}
 }

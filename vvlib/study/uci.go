@@ -15,66 +15,69 @@ import (
 )
 
 func uciStudy() Study {
-	s := Study{Name: "uci", Trials: 20, Columns: scoreColumns(check.Metrics()), Load: loadUCI}
+	s := Study{Name: "uci", Trials: 20, Columns: scoreColumns(check.Metrics()), load: loadUCI}
+	s.Methods, s.labels = regressionMethods()
 	for _, set := range dataset.All() {
 		if set.IsTable() {
 			s.Datasets = append(s.Datasets, set.Name)
 		}
 	}
-	for _, m := range regress.Methods() {
-		s.Methods = append(s.Methods, m.Name)
-	}
 	return s
 }
 
-func loadUCI(ctx context.Context, name string, s Setting) (Task, error) {
+func loadUCI(ctx context.Context, name string, c conditions) (task, error) {
 	set, err := dataset.Named(name)
 	if err != nil {
-		return Task{}, err
+		return task{}, err
 	}
-	t, checksum, err := s.Store.Table(ctx, set)
+	t, checksum, err := c.Store.Table(ctx, set)
 	if err != nil {
-		return Task{}, err
+		return task{}, err
 	}
 	inputs := xslices.Iota(0, set.Inputs)
-	if s.Protocol == Published && set.PublishedInputs != nil {
+	if c.Protocol == Published && set.PublishedInputs != nil {
 		inputs = set.PublishedInputs
 	}
 	var all regress.Sample
-	if all.X, err = matrixOf(t, inputs...); err != nil {
-		return Task{}, err
+	all.X, err = matrixOf(t, inputs...)
+	if err != nil {
+		return task{}, err
 	}
-	if all.Y, err = matrixOf(t, xslices.Iota(set.Inputs, set.Targets)...); err != nil {
-		return Task{}, err
+	all.Y, err = matrixOf(t, xslices.Iota(set.Inputs, set.Targets)...)
+	if err != nil {
+		return task{}, err
 	}
+	shape := all.Shape()
+	shape.Rows = len(splitRows(set.Rows, c.Protocol, 0).train)
 
-	return Task{Checksum: checksum, Cell: func(method string) (Cell, error) {
-		settings := regressionSettings(method, set.Rows)
-		settings.Steps = regressionSteps(s.Budget, settings.Steps)
-		return Cell{Settings: settings, Open: func(device compute.Backend) (Runner, error) {
-			shape := all.Shape()
-			shape.Rows = len(splitRows(set.Rows, s.Protocol, 0).train)
+	return task{Checksum: checksum, Cell: func(method string) (cell, error) {
+		settings, err := regress.Defaults(method, set.Rows)
+		settings.Steps = regressionSteps(c.Budget, settings.Steps)
+		open := func(device compute.Backend) (trialRunner, error) {
 			trainer, err := regress.NewTrainer(device, settings, shape)
-			return uciRunner{trainer, all, s.Protocol}, err
-		}}, nil
+			return uciRunner{trainer, all, c.Protocol}, err
+		}
+		return cell{Settings: settings, Open: open}, err
 	}}, nil
 }
 
+// split holds the rows that train, those that decide when to stop, and those that are scored.
 type split struct{ train, stop, test []int }
 
 // splitRows gives both protocols the same test rows.
 func splitRows(rows int, protocol Protocol, seed uint64) split {
-	tenth := func(rows []int) (part, rest []int) {
-		n := (len(rows) + 9) / 10
-		return rows[:n], rows[n:]
+	test, rest := takeTenth(random.Stream(seed, "split").Perm(rows))
+	if protocol == Published {
+		return split{train: rest, stop: test, test: test}
 	}
-	var s split
-	s.test, s.train = tenth(random.Stream(seed, "split").Perm(rows))
-	s.stop = s.test
-	if protocol == Corrected {
-		s.stop, s.train = tenth(s.train)
-	}
-	return s
+	stop, rest := takeTenth(rest)
+	return split{train: rest, stop: stop, test: test}
+}
+
+// takeTenth rounds up.
+func takeTenth(rows []int) (tenth, rest []int) {
+	n := (len(rows) + 9) / 10
+	return rows[:n], rows[n:]
 }
 
 type uciRunner struct {
@@ -86,8 +89,9 @@ type uciRunner struct {
 // prepare standardises a trial's rows, all but the test targets.
 func (u uciRunner) prepare(seed uint64) (run regress.Run, test regress.Sample, yScales []regress.Scale) {
 	rows := splitRows(u.all.Shape().Rows, u.protocol, seed)
-	raw, test := u.all.Subset(rows.train), u.all.Subset(rows.test)
-	xScales, yScales := regress.ScalesOf(raw.X), regress.ScalesOf(raw.Y)
+	raw := u.all.Subset(rows.train)
+	xScales := regress.ScalesOf(raw.X)
+	yScales = regress.ScalesOf(raw.Y)
 	standardize := func(s regress.Sample) regress.Sample {
 		return regress.Sample{X: regress.Standardize(s.X, xScales), Y: regress.Standardize(s.Y, yScales)}
 	}
@@ -96,6 +100,7 @@ func (u uciRunner) prepare(seed uint64) (run regress.Run, test regress.Sample, y
 	if u.protocol == Published { // The raw variance, where the standardised one belongs.
 		run.FarVariance = xslices.Map(yScales, func(s regress.Scale) float64 { return s.Std * s.Std })
 	}
+	test = u.all.Subset(rows.test)
 	test.X = regress.Standardize(test.X, xScales)
 	return run, test, yScales
 }
@@ -107,8 +112,9 @@ func (u uciRunner) Run(ctx context.Context, trial int) (map[string]string, error
 		return nil, err
 	}
 
+	// The authors' code restored the best weights only on stopping early, and never for Detlefsen.
 	weights := result.Weights
-	if u.protocol == Published && (result.Stop != train.Converged || u.Method == "detlefsen") {
+	if u.protocol == Published && (result.Stop != train.Converged || u.Method == detlefsen) {
 		weights = result.Last
 	}
 	predictions, err := predict(u.Trainer, weights, test.X)
@@ -120,7 +126,7 @@ func (u uciRunner) Run(ctx context.Context, trial int) (map[string]string, error
 	}
 	scores := score(predictions, test.Y, run.Seed)
 	if u.protocol == Published {
-		scores.LL = result.PeakScore()
+		scores.LL = result.PeakScore() // The best of all epochs, in standardised units.
 		for _, s := range yScales {
 			scores.LL -= math.Log(s.Std)
 		}
