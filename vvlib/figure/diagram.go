@@ -26,7 +26,7 @@ type Variable struct {
 	Name    string
 	Role    Role
 	X, Y    float64
-	Parents []string
+	Parents []string // The names of the variables whose arrows lead here.
 }
 
 // GraphicalModel draws variables and their arrows on a plate, which repeats for each row.
@@ -39,13 +39,17 @@ func GraphicalModel(title string, variables ...Variable) *Panel {
 
 type diagram []Variable
 
-const nodeRadius = 13
+// Sizes, in points.
+const nodeRadius, arrowLength, arrowHalfWidth = 13, 7, 3
+
+var observedShade = color.Gray{Y: 0xd0}
 
 // Plot implements plot.Plotter.
 func (d diagram) Plot(c draw.Canvas, p *plot.Plot) {
 	toX, toY := p.Transforms(&c)
 	at := func(x, y float64) vg.Point { return vg.Point{X: toX(x), Y: toY(y)} }
-	label := text.Style{Color: color.Black, Font: sans(11), XAlign: draw.XCenter, YAlign: draw.YCenter, Handler: p.TextHandler}
+	label := text.Style{Color: color.Black, Font: sans(11), Handler: p.TextHandler}
+	label.XAlign, label.YAlign = draw.XCenter, draw.YCenter
 	pen := draw.LineStyle{Color: color.Black, Width: 1}
 
 	c.SetLineStyle(draw.LineStyle{Color: Gray.Color, Width: 0.7})
@@ -62,7 +66,7 @@ func (d diagram) Plot(c draw.Canvas, p *plot.Plot) {
 		outline := v.Role.outline(at(v.X, v.Y))
 		c.SetColor(color.White)
 		if v.Role == Observed {
-			c.SetColor(color.Gray{0xd0})
+			c.SetColor(observedShade)
 		}
 		c.Fill(outline)
 		c.SetLineStyle(pen)
@@ -85,9 +89,9 @@ func (r Role) outline(centre vg.Point) vg.Path {
 func arrow(c draw.Canvas, pen draw.LineStyle, from, to vg.Point) {
 	along := to.Sub(from)
 	along = along.Scale(1 / vg.Length(math.Hypot(float64(along.X), float64(along.Y))))
-	across := vg.Point{X: -along.Y, Y: along.X}.Scale(3)
+	across := vg.Point{X: -along.Y, Y: along.X}.Scale(arrowHalfWidth)
 	tip := to.Sub(along.Scale(nodeRadius + 1))
-	base := tip.Sub(along.Scale(7))
+	base := tip.Sub(along.Scale(arrowLength))
 	c.StrokeLine2(pen, from.X, from.Y, base.X, base.Y)
 	c.FillPolygon(pen.Color, []vg.Point{tip, base.Add(across), base.Sub(across)})
 }

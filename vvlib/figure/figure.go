@@ -2,6 +2,7 @@
 package figure
 
 import (
+	"errors"
 	"image"
 
 	"gonum.org/v1/plot"
@@ -14,35 +15,69 @@ import (
 type Figure struct {
 	// Description says what the figure shows, for captions and for readers who cannot see it.
 	Description   string
-	Rows          [][]*Panel
-	Width, Height float64 // Of one panel, in inches.
+	Rows          [][]*Panel // All of one length.
+	Width, Height float64    // Of one panel, in inches.
 
 	picture *image.RGBA // Takes the place of the panels in an ImageGrid.
 }
 
+// Sizes, in inches.
+const pageWidth, widestPanel, rowHeight = 9, 6, 3
+
 // Row sets panels side by side across a page.
 func Row(description string, panels ...*Panel) Figure {
-	return Figure{Description: description, Rows: [][]*Panel{panels}, Width: min(6, 9/float64(len(panels))), Height: 3}
+	width := min(widestPanel, pageWidth/float64(len(panels)))
+	return Figure{Description: description, Rows: [][]*Panel{panels}, Width: width, Height: rowHeight}
 }
 
-// dpi is half as much again as a screen's, so that figures stay sharp on dense ones.
-const dpi = 144
+const (
+	screenDPI = 96  // CSS pixels in an inch.
+	dpi       = 144 // Half as much again, so that figures stay sharp on dense screens.
+)
 
 // ScreenWidth is the figure's width in CSS pixels.
 func (f Figure) ScreenWidth() int {
 	if f.picture != nil {
 		return f.picture.Rect.Dx()
 	}
-	return int(96 * f.Width * float64(len(f.Rows[0])))
+	return int(screenDPI * f.Width * float64(len(f.Rows[0])))
 }
 
 // PNG draws the figure.
 func (f Figure) PNG() ([]byte, error) {
 	if f.picture != nil {
-		return encode(f.picture, false)
+		return encodeExactly(f.picture)
+	}
+	plots, err := f.plots()
+	if err != nil {
+		return nil, err
+	}
+	tiles := draw.Tiles{
+		Rows: len(plots), Cols: len(plots[0]),
+		PadX: 10, PadY: 10, PadTop: 4, PadBottom: 4, PadLeft: 4, PadRight: 8,
+	}
+	width := vg.Length(f.Width*float64(tiles.Cols)) * vg.Inch
+	height := vg.Length(f.Height*float64(tiles.Rows)) * vg.Inch
+	page := vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(dpi))
+	for i, row := range plot.Align(plots, tiles, draw.New(page)) {
+		for j, canvas := range row {
+			plots[i][j].Draw(canvas)
+		}
+	}
+	picture := page.Image().(*image.RGBA) //nolint:forcetypeassert // vgimg draws on no other kind.
+	return encodeIndexed(picture, countColours(picture))
+}
+
+// plots finishes the panels.
+func (f Figure) plots() ([][]*plot.Plot, error) {
+	if len(f.Rows) == 0 || len(f.Rows[0]) == 0 {
+		return nil, errors.New("the figure has no panels")
 	}
 	plots := make([][]*plot.Plot, len(f.Rows))
 	for i, row := range f.Rows {
+		if len(row) != len(f.Rows[0]) {
+			return nil, errors.New("the figure's rows must all have the same number of panels")
+		}
 		for _, panel := range row {
 			if panel.err != nil {
 				return nil, panel.err
@@ -50,13 +85,5 @@ func (f Figure) PNG() ([]byte, error) {
 			plots[i] = append(plots[i], panel.finish())
 		}
 	}
-	tiles := draw.Tiles{Rows: len(plots), Cols: len(plots[0]), PadX: 10, PadY: 10, PadTop: 4, PadBottom: 4, PadLeft: 4, PadRight: 8}
-	width, height := vg.Length(f.Width*float64(tiles.Cols))*vg.Inch, vg.Length(f.Height*float64(tiles.Rows))*vg.Inch
-	page := vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(dpi))
-	for i, row := range plot.Align(plots, tiles, draw.New(page)) {
-		for j, canvas := range row {
-			plots[i][j].Draw(canvas)
-		}
-	}
-	return encode(page.Image().(*image.RGBA), true) //nolint:forcetypeassert // vgimg draws on no other kind.
+	return plots, nil
 }

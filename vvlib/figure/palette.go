@@ -10,36 +10,52 @@ import (
 	"slices"
 )
 
+// paletteSize is the most colours of an indexed PNG, which has a third of the size of a full one.
 const paletteSize = 256
 
-// encode writes a PNG. It has a palette, which makes it a third of the size, if
-// that loses nothing or if lossy allows it. A plot has few colours but at its edges.
-func encode(picture *image.RGBA, lossy bool) ([]byte, error) {
-	at := func(i int) color.RGBA {
-		return color.RGBA{picture.Pix[4*i], picture.Pix[4*i+1], picture.Pix[4*i+2], picture.Pix[4*i+3]}
+func countColours(picture *image.RGBA) map[color.RGBA]int {
+	counts := map[color.RGBA]int{}
+	for y := range picture.Rect.Dy() {
+		for x := range picture.Rect.Dx() {
+			counts[picture.RGBAAt(x, y)]++
+		}
 	}
-	indexed, counts := image.NewPaletted(picture.Rect, nil), map[color.RGBA]int{}
-	for i := range indexed.Pix {
-		counts[at(i)]++
+	return counts
+}
+
+// encodeExactly writes a PNG, with a palette if that loses nothing.
+func encodeExactly(picture *image.RGBA) ([]byte, error) {
+	counts := countColours(picture)
+	if len(counts) <= paletteSize {
+		return encodeIndexed(picture, counts)
 	}
-	var out bytes.Buffer
-	if len(counts) > paletteSize && !lossy {
-		err := png.Encode(&out, picture)
-		return out.Bytes(), err
-	}
-	colours := slices.SortedFunc(maps.Keys(counts), func(a, b color.RGBA) int {
+	return encode(picture)
+}
+
+// encodeIndexed writes a PNG in the commonest colours. A plot has few others, and only at its edges.
+func encodeIndexed(picture *image.RGBA, counts map[color.RGBA]int) ([]byte, error) {
+	commonestFirst := slices.SortedFunc(maps.Keys(counts), func(a, b color.RGBA) int {
 		return cmp.Or(counts[b]-counts[a], bytes.Compare([]byte{a.R, a.G, a.B, a.A}, []byte{b.R, b.G, b.B, b.A}))
 	})
-	for _, c := range colours[:min(len(colours), paletteSize)] {
-		indexed.Palette = append(indexed.Palette, c)
+	var palette color.Palette
+	for _, c := range commonestFirst[:min(len(commonestFirst), paletteSize)] {
+		palette = append(palette, c)
 	}
 	nearest := map[color.RGBA]uint8{}
-	for _, c := range colours {
-		nearest[c] = uint8(indexed.Palette.Index(c))
+	for c := range counts {
+		nearest[c] = uint8(palette.Index(c))
 	}
-	for i := range indexed.Pix {
-		indexed.Pix[i] = nearest[at(i)]
+	indexed := image.NewPaletted(picture.Rect, palette)
+	for y := range picture.Rect.Dy() {
+		for x := range picture.Rect.Dx() {
+			indexed.SetColorIndex(x, y, nearest[picture.RGBAAt(x, y)])
+		}
 	}
-	err := png.Encode(&out, indexed)
+	return encode(indexed)
+}
+
+func encode(picture image.Image) ([]byte, error) {
+	var out bytes.Buffer
+	err := png.Encode(&out, picture)
 	return out.Bytes(), err
 }

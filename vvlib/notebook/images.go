@@ -11,12 +11,16 @@ import (
 	"github.com/vv/vv/vvlib/vae"
 )
 
+// downloadTime is how long Images waits for a data set.
+const downloadTime = 3 * time.Minute
+
 // Images loads a set of images, which it downloads if it must. Where that fails
 // it says so, and gives generated shapes for as long as the kernel runs.
 func Images(name string) dataset.Images {
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), downloadTime)
 	defer cancel()
-	store, failed := dataset.DefaultStore(), kept("no "+name)
+	store := dataset.DefaultStore()
+	failed := kept("no " + name)
 	if _, err := os.Stat(failed); err != nil {
 		data, err := store.Images(ctx, name)
 		if err == nil {
@@ -26,13 +30,14 @@ func Images(name string) dataset.Images {
 		check(os.WriteFile(failed, nil, 0o666))
 	}
 	fmt.Printf("These are generated shapes, not %s.\n", name)
-	return Must(store.Images(ctx, dataset.ShapesName))
+	return Must(store.Images(ctx, "shapes"))
 }
 
 // FitVAE is vae.Fit with a progress bar. It keeps the model under a name, for LoadVAE.
 func FitVAE(name string, set images.Set, options vae.Options) *vae.Model {
 	bar := newBar(name)
-	options.Out, options.Progress = kept(name), bar.steps
+	options.Out = kept(name)
+	options.Progress = bar.steps
 	model := Must(vae.Fit(context.Background(), set, options))
 	bar.finish(model.Training().String())
 	return model

@@ -1,5 +1,5 @@
 // Package notebook shows figures and tables in GoNB, and keeps what one cell
-// fitted for the next. Its functions panic on errors, which stops the cell.
+// fitted for the next. On an error its functions stop the cell.
 package notebook
 
 import (
@@ -24,13 +24,28 @@ func check(err error) {
 	}
 }
 
+// display is the one way to the front end. It waits for GoNB to pass the output
+// on, since GoNB drops whatever is still in its pipe when a cell's process ends.
+func display(output *protocol.DisplayData) {
+	gonbui.SendData(output)
+	gonbui.Sync()
+}
+
+// displayHTML replaces the earlier output with the same id, unless id is empty.
+func displayHTML(id, html string) {
+	display(&protocol.DisplayData{Data: map[protocol.MIMEType]any{protocol.MIMETextHTML: html}, DisplayID: id})
+}
+
 // Show displays a figure.
 func Show(f figure.Figure) {
 	endProgress()
-	gonbui.SendData(&protocol.DisplayData{Data: map[protocol.MIMEType]any{
-		protocol.MIMEImagePNG:  base64.StdEncoding.EncodeToString(Must(f.PNG())),
-		protocol.MIMETextPlain: f.Description,
-	}, Metadata: map[string]any{"width": f.ScreenWidth()}})
+	display(&protocol.DisplayData{
+		Data: map[protocol.MIMEType]any{
+			protocol.MIMEImagePNG:  base64.StdEncoding.EncodeToString(Must(f.PNG())),
+			protocol.MIMETextPlain: f.Description,
+		},
+		Metadata: map[string]any{"width": f.ScreenWidth()},
+	})
 }
 
 // ShowTable displays a table.
@@ -48,7 +63,7 @@ func showBlock(b report.Block) {
 	endProgress()
 	f := b.Figure
 	b.Figure = nil
-	gonbui.DisplayHTML(Must(report.Document{Blocks: []report.Block{b}}.Fragment()))
+	displayHTML("", Must(report.Document{Blocks: []report.Block{b}}.Fragment()))
 	if f != nil {
 		Show(*f)
 	}

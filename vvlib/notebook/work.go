@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/janpfeifer/gonb/gonbui/protocol"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/vv/vv/vvlib/dataset"
 	"github.com/vv/vv/vvlib/study"
 	"github.com/vv/vv/vvlib/table"
+	"github.com/vv/vv/vvlib/train"
 )
 
 // kept is where something lives between cells, each of which is a process of
@@ -49,22 +51,25 @@ func keptModel(name string) string {
 // Reproduce runs part of a study with a progress bar. Asked again in the same
 // kernel, it returns the same trials without training.
 func Reproduce(name string, request study.Request) *study.Results {
-	bar, folder := newBar(name+" study"), kept(fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, name, request))))
-	check(Must(study.Named(name)).Run(context.Background(), request, study.Options{
-		Out: folder, Store: dataset.DefaultStore(),
-		Progress: func(p study.Progress) { bar.show(p.Done, p.Total, fmt.Sprintf("%d of %d trials", p.Done, p.Total)) },
-	}))
+	bar := newBar(name + " study")
+	folder := kept(fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, name, request))))
+	progress := func(done, total int, _ time.Duration) {
+		bar.show(done, total, fmt.Sprintf("%d of %d trials", done, total))
+	}
+	options := study.Options{Out: folder, Store: dataset.DefaultStore(), Progress: progress}
+	check(request.Run(context.Background(), name, options))
 	var results study.Collection
 	check(results.Read(os.DirFS(folder), name))
 	bar.finish(fmt.Sprintf("%d trials on %s", len(results[0].Trials), results[0].Runs[0].Backend))
 	return results[0]
 }
 
-// Recorded returns the project's recorded runs of a study.
-func Recorded(name string, protocol study.Protocol) *study.Results {
-	results := Must(study.Recorded()).Find(name, protocol)
+// Recorded returns the project's recorded runs of a study. It takes the first of the
+// budgets that has any, or with no budgets the first runs that it finds.
+func Recorded(name string, protocol study.Protocol, budgets ...train.Budget) *study.Results {
+	results := Must(study.Recorded()).Find(name, protocol, budgets...)
 	if results == nil {
-		panic(fmt.Errorf("no runs of the %s study are recorded under the %s protocol", name, protocol))
+		check(fmt.Errorf("no such runs of the %s study are recorded under the %s protocol", name, protocol))
 	}
 	return results
 }

@@ -10,21 +10,28 @@ import (
 	"github.com/vv/vv/vvlib/internal/spreadsheet"
 )
 
-// writeCSV stacks the tables, each under its heading. cells.csv suits programs better.
 func (d Document) writeCSV(to io.Writer) error {
+	rows := d.Records
+	if rows == nil {
+		rows = d.stackedTables()
+	}
+	safe := xslices.Map(rows, func(row []string) []string { return xslices.Map(row, spreadsheet.Text) })
+	return csv.NewWriter(to).WriteAll(safe)
+}
+
+// stackedTables has each table under its heading, and a blank row after it.
+func (d Document) stackedTables() [][]string {
 	var rows [][]string
-	add := func(cells ...string) { rows = append(rows, xslices.Map(cells, spreadsheet.Text)) }
 	for _, b := range d.Blocks {
 		for _, t := range b.Tables {
-			add(b.Heading)
-			add(t.Header...)
+			rows = append(rows, []string{b.Heading}, t.Header)
 			for _, cells := range t.Rows {
-				add(xslices.Map(cells, Cell.plain)...)
+				rows = append(rows, xslices.Map(cells, Cell.plain))
 			}
-			add()
+			rows = append(rows, nil)
 		}
 	}
-	return csv.NewWriter(to).WriteAll(rows)
+	return rows
 }
 
 func (c Cell) plain() string {

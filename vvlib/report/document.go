@@ -19,6 +19,10 @@ type Document struct {
 	Title  string
 	Blocks []Block
 
+	// Records, unless nil, is what the CSV format holds in place of the tables: a
+	// header, then rows for programs.
+	Records [][]string
+
 	// cells is the rows of cells.csv, in a report on a study.Collection.
 	cells [][]string
 }
@@ -29,6 +33,7 @@ type Block struct {
 	Name    string
 	Heading string
 	Text    string
+	Alert   bool // Draws the eye to the heading and text, where the format has colour.
 	Tables  []Table
 	Figure  *figure.Figure
 }

@@ -53,8 +53,8 @@ func trials(method string, values ...string) []study.Trial {
 	var all []study.Trial
 	for i, value := range values {
 		all = append(all, study.Trial{
-			Key: study.Key{Dataset: "yacht", Method: method, Trial: i},
-Values: map[string]string{"ll": value, "mean_bias": value},
+			Key:    study.Key{Dataset: "yacht", Method: method, Trial: i},
+			Values: map[string]string{"ll": value, "mean_bias": value},
 		})
 	}
 	return all
@@ -87,7 +87,7 @@ func TestAgreementCanFail(t *testing.T) {
 		{"var_bias", -3.014, 0.01, agrees}, {"var_bias", -3.015, 0.01, differs}, {"ll", math.NaN(), math.NaN(), differs},
 	} {
 		ours := &summary{values: twenty, mean: c.mean, std: c.std}
-if got := (printed{mean: "-3.00", std: "1.0e-02"}).compare(c.metric, ours); got != c.want {
+		if got := (printed{mean: "-3.00", std: "1.0e-02"}).compare(c.metric, ours); got != c.want {
 			t.Errorf("%+v: got %q", c, got)
 		}
 	}

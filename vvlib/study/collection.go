@@ -7,6 +7,7 @@ import (
 	"path"
 
 	"github.com/vv/vv/data"
+	"github.com/vv/vv/vvlib/train"
 )
 
 // Collection holds results that must not be pooled with each other.
@@ -63,11 +64,17 @@ func (c *Collection) merge(s Study, files fs.FS, folder string) error {
 	return nil
 }
 
-// Find returns the first results of a study under a protocol, or nil.
-func (c Collection) Find(study string, protocol Protocol) *Results {
-	for _, r := range c {
-		if r.Study.Name == study && r.Protocol == protocol {
-			return r
+// Find returns the results of a study under a protocol, or nil. It takes the first of
+// the budgets that has any, or with no budgets the first such results in the collection.
+func (c Collection) Find(study string, protocol Protocol, budgets ...train.Budget) *Results {
+	if len(budgets) == 0 {
+		budgets = []train.Budget{""}
+	}
+	for _, budget := range budgets {
+		for _, r := range c {
+			if r.Study.Name == study && r.Protocol == protocol && (budget == "" || r.Budget == budget) {
+				return r
+			}
 		}
 	}
 	return nil

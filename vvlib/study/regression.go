@@ -8,6 +8,7 @@ import (
 
 	"github.com/vv/vv/vvlib/backend"
 	"github.com/vv/vv/vvlib/check"
+	"github.com/vv/vv/vvlib/internal/estimator"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/predictive"
 	"github.com/vv/vv/vvlib/regress"
@@ -59,7 +60,7 @@ func predict(trainer *regress.Trainer, weights net.Weights, x *mat.Dense) ([][]p
 		return nil, err
 	}
 	predictions, err := predictor.Predict(x)
-	if _, overflowed := errors.AsType[*regress.OutOfRangeError](err); overflowed {
+	if _, overflowed := errors.AsType[*estimator.OutOfRangeError](err); overflowed {
 		return nil, fmt.Errorf("%w: %w", train.ErrDiverged, err)
 	}
 	return predictions, err

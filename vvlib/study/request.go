@@ -24,7 +24,7 @@ const (
 	// Laptop takes minutes for a model of images, and is Paper for regression.
 	Laptop = train.Laptop
 	// Long aims for the published figures on a CPU, and is Paper for regression.
-	Long train.Budget = "long"
+	Long = train.Long
 	// Paper trains for as long as the authors did.
 	Paper = train.Paper
 )

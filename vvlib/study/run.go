@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/gomlx/compute"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/vv/vv/vvlib/backend"
 	"github.com/vv/vv/vvlib/dataset"
@@ -43,7 +42,8 @@ func (s Study) run(ctx context.Context, request Request, options Options) error 
 	if err != nil {
 		return err
 	}
-	device, err := backend.ForWorker(0)
+	work := backend.Work{Models: len(request.ownKeys())} // Long work, with a model on each core.
+	device, err := backend.For(work)
 	if err != nil {
 		return err
 	}
@@ -65,18 +65,9 @@ func (s Study) run(ctx context.Context, request Request, options Options) error 
 	if err := r.begin(); err != nil {
 		return err
 	}
-	backend.Advise(device)
-	workers, ctx := errgroup.WithContext(ctx)
-	for worker := range r.queue.workers {
-		workers.Go(func() error {
-			device, err := backend.ForWorker(worker)
-			if err != nil {
-				return err
-			}
-			return r.work(ctx, device)
-		})
-	}
-	return workers.Wait()
+	return work.OnWorkers(ctx, func(ctx context.Context, device compute.Backend, _, _ int) error {
+		return r.work(ctx, device)
+	})
 }
 
 // run is a request under way.

@@ -16,6 +16,8 @@ import (
 
 	"github.com/vv/vv/vvlib/check"
 	"github.com/vv/vv/vvlib/dataset"
+	"github.com/vv/vv/vvlib/internal/estimator"
+	"github.com/vv/vv/vvlib/internal/locality"
 	"github.com/vv/vv/vvlib/internal/numtext"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/regress"
@@ -65,7 +67,7 @@ func loadToy(_ context.Context, _ string, c conditions) (task, error) {
 	return task{Cell: func(method string) (cell, error) {
 		settings, err := toySettings(method, c.Budget)
 		open := func(device compute.Backend) (trialRunner, error) {
-			trainer, err := regress.NewTrainer(device, settings, regress.Shape{Rows: toyRows, Inputs: 1, Targets: 1})
+			trainer, err := regress.NewTrainer(device, settings, estimator.Shape{Rows: toyRows, Inputs: 1, Targets: 1})
 			return toyRunner{trainer}, err
 		}
 		return cell{Settings: settings, Open: open}, err
@@ -92,15 +94,13 @@ func toySettings(method string, budget train.Budget) (regress.Settings, error) {
 		s.Rate = toyRate
 		return s, nil
 	}
-	s.Detlefsen = regress.DetlefsenSettings{
-		WarmUp:          5000.0 / toySteps,
-		VarianceRate:    1e-3,
-		Centres:         10,
-		Repeat:          true,
-		Misscaled:       method == detlefsen,
-		MeanBatches:     train.LocalitySampler{Anchors: 1, Picks: 50, Neighbours: 60},
-		VarianceBatches: train.LocalitySampler{Anchors: 3, Picks: 7, Neighbours: 10},
-	}
+	s.Detlefsen.WarmUp = 5000.0 / toySteps
+	s.Detlefsen.VarianceRate = 1e-3
+	s.Detlefsen.Centres = 10
+	s.Detlefsen.Repeat = true
+	s.Detlefsen.Misscaled = method == detlefsen
+	s.Detlefsen.MeanBatches = locality.Sampler{Anchors: 1, Picks: 50, Neighbours: 60}
+	s.Detlefsen.VarianceBatches = locality.Sampler{Anchors: 3, Picks: 7, Neighbours: 10}
 	return s, nil
 }
 

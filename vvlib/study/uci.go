@@ -9,6 +9,7 @@ import (
 
 	"github.com/vv/vv/vvlib/check"
 	"github.com/vv/vv/vvlib/dataset"
+	"github.com/vv/vv/vvlib/internal/estimator"
 	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/regress"
 	"github.com/vv/vv/vvlib/train"
@@ -87,21 +88,21 @@ type uciRunner struct {
 }
 
 // prepare standardises a trial's rows, all but the test targets.
-func (u uciRunner) prepare(seed uint64) (run regress.Run, test regress.Sample, yScales []regress.Scale) {
+func (u uciRunner) prepare(seed uint64) (run regress.Run, test regress.Sample, yScales []estimator.Scale) {
 	rows := splitRows(u.all.Shape().Rows, u.protocol, seed)
 	raw := u.all.Subset(rows.train)
-	xScales := regress.ScalesOf(raw.X)
-	yScales = regress.ScalesOf(raw.Y)
+	xScales := estimator.ScalesOf(raw.X)
+	yScales = estimator.ScalesOf(raw.Y)
 	standardize := func(s regress.Sample) regress.Sample {
-		return regress.Sample{X: regress.Standardize(s.X, xScales), Y: regress.Standardize(s.Y, yScales)}
+		return regress.Sample{X: estimator.Standardize(s.X, xScales), Y: estimator.Standardize(s.Y, yScales)}
 	}
 
 	run = regress.Run{Seed: seed, Train: standardize(raw), HeldOut: standardize(u.all.Subset(rows.stop))}
 	if u.protocol == Published { // The raw variance, where the standardised one belongs.
-		run.FarVariance = xslices.Map(yScales, func(s regress.Scale) float64 { return s.Std * s.Std })
+		run.FarVariance = xslices.Map(yScales, func(s estimator.Scale) float64 { return s.Std * s.Std })
 	}
 	test = u.all.Subset(rows.test)
-	test.X = regress.Standardize(test.X, xScales)
+	test.X = estimator.Standardize(test.X, xScales)
 	return run, test, yScales
 }
 
@@ -122,7 +123,7 @@ func (u uciRunner) Run(ctx context.Context, trial int) (map[string]string, error
 		return nil, err
 	}
 	for _, row := range predictions {
-		regress.Restore(row, yScales)
+		estimator.Restore(row, yScales)
 	}
 	scores := score(predictions, test.Y, run.Seed)
 	if u.protocol == Published {
