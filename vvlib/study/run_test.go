@@ -62,14 +62,14 @@ func collect(t *testing.T, folders ...string) Collection {
 func TestAStoppedRunResumesWithoutRepeatingTrials(t *testing.T) {
 	out, m := t.TempDir(), &mock{}
 	m.before = func(int) error {
-		if m.trials.load() >= 5 {
+		if m.trials.Load() >= 5 {
 			return errors.New("power cut")
 		}
 		return nil
 	}
 	vvtest.Fails(t, m.run(t.Context(), out, Request{}), "power cut", "trial")
-	if missing := collect(t, out)[0].Missing(); len(missing) != 12-int(m.trials.load()) {
-		t.Errorf("%d trials ran, and these are missing: %v", m.trials.load(), missing)
+	if missing := collect(t, out)[0].Missing(); len(missing) != 12-int(m.trials.Load()) {
+		t.Errorf("%d trials ran, and these are missing: %v", m.trials.Load(), missing)
 	}
 	m.before = nil
 	vvtest.OK(t, m.run(t.Context(), out, Request{}))
