@@ -69,7 +69,7 @@ func (u uciReport) metricBlock(metric check.Metric) Block {
 func (u uciReport) metricTable(metric string, datasets []string) Table {
 	t := Table{Header: []string{"Method"}}
 	for _, name := range datasets {
-		set, _ := dataset.Named(name) // Results hold only the study's own sets.
+		set, _ := dataset.Store{}.Named(name) // Results hold only the study's own sets.
 		t.Header = append(t.Header, fmt.Sprintf("%s (%d, %d, %d)", name, set.Rows, set.Inputs, set.Targets))
 	}
 	if row, ok := quotedRow(metric, datasets); ok {

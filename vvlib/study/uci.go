@@ -9,7 +9,7 @@ import (
 
 	"github.com/vv/vv/vvlib/check"
 	"github.com/vv/vv/vvlib/dataset"
-	"github.com/vv/vv/vvlib/internal/estimator"
+	"github.com/vv/vv/vvlib/internal/encode"
 	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/regress"
 	"github.com/vv/vv/vvlib/train"
@@ -18,7 +18,7 @@ import (
 func uciStudy() Study {
 	s := Study{Name: "uci", Trials: 20, Columns: scoreColumns(check.Metrics()), load: loadUCI}
 	s.Methods, s.labels = regressionMethods()
-	for _, set := range dataset.All() {
+	for _, set := range (dataset.Store{}).Sets() {
 		if set.IsTable() {
 			s.Datasets = append(s.Datasets, set.Name)
 		}
@@ -27,7 +27,7 @@ func uciStudy() Study {
 }
 
 func loadUCI(ctx context.Context, name string, c conditions) (task, error) {
-	set, err := dataset.Named(name)
+	set, err := c.Store.Named(name)
 	if err != nil {
 		return task{}, err
 	}
@@ -88,21 +88,21 @@ type uciRunner struct {
 }
 
 // prepare standardises a trial's rows, all but the test targets.
-func (u uciRunner) prepare(seed uint64) (run regress.Run, test regress.Sample, yScales []estimator.Scale) {
+func (u uciRunner) prepare(seed uint64) (run regress.Run, test regress.Sample, yScales []encode.Scale) {
 	rows := splitRows(u.all.Shape().Rows, u.protocol, seed)
 	raw := u.all.Subset(rows.train)
-	xScales := estimator.ScalesOf(raw.X)
-	yScales = estimator.ScalesOf(raw.Y)
+	xScales := encode.ScalesOf(raw.X)
+	yScales = encode.ScalesOf(raw.Y)
 	standardize := func(s regress.Sample) regress.Sample {
-		return regress.Sample{X: estimator.Standardize(s.X, xScales), Y: estimator.Standardize(s.Y, yScales)}
+		return regress.Sample{X: encode.Standardize(s.X, xScales), Y: encode.Standardize(s.Y, yScales)}
 	}
 
 	run = regress.Run{Seed: seed, Train: standardize(raw), HeldOut: standardize(u.all.Subset(rows.stop))}
 	if u.protocol == Published { // The raw variance, where the standardised one belongs.
-		run.FarVariance = xslices.Map(yScales, func(s estimator.Scale) float64 { return s.Std * s.Std })
+		run.FarVariance = xslices.Map(yScales, func(s encode.Scale) float64 { return s.Std * s.Std })
 	}
 	test = u.all.Subset(rows.test)
-	test.X = estimator.Standardize(test.X, xScales)
+	test.X = encode.Standardize(test.X, xScales)
 	return run, test, yScales
 }
 
@@ -123,7 +123,7 @@ func (u uciRunner) Run(ctx context.Context, trial int) (map[string]string, error
 		return nil, err
 	}
 	for _, row := range predictions {
-		estimator.Restore(row, yScales)
+		encode.Restore(row, yScales)
 	}
 	scores := score(predictions, test.Y, run.Seed)
 	if u.protocol == Published {
