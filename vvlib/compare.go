@@ -25,19 +25,49 @@ type Comparison struct {
 // Fold is one method's result on one set of test rows.
 type Fold struct {
 	Method  string
-	Fold    int
+	Fold    int // From 0.
 	Scores  check.Scores
-	Seconds float64
+	Seconds float64 // That the fit took.
+	// Targets names the columns that were scored, and TestRows says in words how the test rows were chosen.
+	Targets  []string
+	TestRows string
 }
 
 // Compare cross-validates. No fit sees its test rows, even to decide when to stop.
 func Compare(ctx context.Context, t *table.Table, c Comparison) ([]Fold, error) {
-	const mostFolds = 100
-	if c.Folds = cmp.Or(c.Folds, 5); c.Folds < 2 || c.Folds > mostFolds {
+	const usualFolds, mostFolds = 5, 100
+	c.Folds = cmp.Or(c.Folds, usualFolds)
+	if c.Folds < 2 || c.Folds > mostFolds {
 		return nil, fmt.Errorf("the number of folds must be from 2 to %d, not %d", mostFolds, c.Folds)
 	}
-	var methods []string
-	for _, name := range c.Methods {
+	methods, err := distinctMethods(c.Methods)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := c.plan(t)
+	if err != nil {
+		return nil, err
+	}
+	var results []Fold
+	for fold := range plan.folds {
+		training, test := plan.split(fold)
+		for _, method := range methods {
+			if c.Progress != nil {
+				c.Progress(train.Progress{Step: len(results), Steps: plan.folds * len(methods)})
+			}
+			result, err := c.score(ctx, method, fold, training, test)
+			if err != nil {
+				return nil, fmt.Errorf("%s, fold %d: %w", method, fold+1, err)
+			}
+			result.TestRows = plan.testRows
+			results = append(results, result)
+		}
+	}
+	return results, nil
+}
+
+func distinctMethods(names []string) (methods []string, err error) {
+	for _, name := range names {
 		method, err := methodNamed(name)
 		if err != nil {
 			return nil, err
@@ -46,49 +76,65 @@ func Compare(ctx context.Context, t *table.Table, c Comparison) ([]Fold, error) 
 			methods = append(methods, method.name)
 		}
 	}
-	split, folds, err := c.splits(t)
-	if err != nil {
-		return nil, err
-	}
-	var results []Fold
-	for fold := range folds {
-		training, test := split(fold)
-		for _, method := range methods {
-			if c.Progress != nil {
-				c.Progress(train.Progress{Step: len(results), Steps: folds * len(methods)})
-			}
-			options, began := c.Options, time.Now()
-			options.Method, options.Seed, options.HeldOut, options.Progress = method, c.Seed+uint64(fold), nil, nil
-			result := Fold{Method: method, Fold: fold}
-			model, err := Fit(ctx, training, options)
-			if result.Seconds = time.Since(began).Seconds(); err == nil {
-				result.Scores, err = model.Check(test)
-			}
-			if err != nil {
-				return nil, fmt.Errorf("%s, fold %d: %w", method, fold+1, err)
-			}
-			results = append(results, result)
-		}
-	}
-	return results, nil
+	return methods, nil
 }
 
-func (c Comparison) splits(t *table.Table) (split func(fold int) (training, test *table.Table), folds int, err error) {
+// score fits one method to the training rows of one fold.
+func (c Comparison) score(ctx context.Context, method string, fold int, training, test *table.Table) (Fold, error) {
+	options := c.Options
+	options.Method = method
+	options.Seed += uint64(fold)
+	options.HeldOut, options.Progress = nil, nil
+
+	began := time.Now()
+	model, err := Fit(ctx, training, options)
+	if err != nil {
+		return Fold{}, err
+	}
+	result := Fold{Method: method, Fold: fold, Targets: model.Targets(), Seconds: time.Since(began).Seconds()}
+	result.Scores, err = model.Check(test)
+	return result, err
+}
+
+// crossValidation is a way to choose test rows.
+type crossValidation struct {
+	folds    int
+	split    func(fold int) (training, test *table.Table)
+	testRows string // In words.
+}
+
+func (c Comparison) plan(t *table.Table) (crossValidation, error) {
 	r, err := assignRoles(t, c.Options)
-	if err == nil {
-		t, _, err = usableRows(t, r)
+	if err != nil {
+		return crossValidation{}, err
 	}
+	t, _, err = usableRows(t, r)
+	if err != nil {
+		return crossValidation{}, err
+	}
+	if c.HeldOut != nil {
+		same := func(int) (_, _ *table.Table) { return t, c.HeldOut }
+		return crossValidation{c.Folds, same, "the rows of " + c.HeldOut.Source + ", under a new seed for each fold"}, nil
+	}
+
+	tested, testRows := 1.0, "random folds"
 	switch {
-	case err != nil:
-		return nil, 0, err
-	case c.HeldOut != nil:
-		return func(int) (_, _ *table.Table) { return t, c.HeldOut }, c.Folds, nil
-	case r.time != noColumn: // The earliest half is never tested, so that every fit has enough.
-		p, err := partitionRows(t, r, c.Seed, c.Folds, 0.5/float64(c.Folds))
-		return func(f int) (_, _ *table.Table) { return t.Subset(p.After(f)), t.Subset(p.Fold(f)) }, p.Len(), err
+	case r.time != noColumn:
+		tested = 0.5 // The earliest half is never tested, so that every fit has enough.
+		testRows = fmt.Sprintf("the later half by %q, in stretches that are each predicted from the rows before", c.Time)
+	case r.group != noColumn:
+		testRows = fmt.Sprintf("folds of whole groups of %q", c.Group)
 	}
-	p, err := partitionRows(t, r, c.Seed, c.Folds, 1/float64(c.Folds))
-	return func(f int) (_, _ *table.Table) {
-		return t.Subset(slices.Concat(p.Before(f), p.After(f))), t.Subset(p.Fold(f))
-	}, p.Len(), err
+	p, err := partitionRows(t, r, c.Seed, c.Folds, tested/float64(c.Folds))
+	if err != nil {
+		return crossValidation{}, err
+	}
+	split := func(fold int) (training, test *table.Table) {
+		rows := p.After(fold) // In time, these are the earlier rows.
+		if r.time == noColumn {
+			rows = slices.Concat(p.Before(fold), rows)
+		}
+		return t.Subset(rows), t.Subset(p.Fold(fold))
+	}
+	return crossValidation{p.Len(), split, testRows}, nil
 }

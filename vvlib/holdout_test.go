@@ -26,8 +26,9 @@ func TestTestRowsNeverMeetTheirTrainingRows(t *testing.T) {
 		tested  int
 	}{"random": {Options{}, 1, 100}, "groups": {Options{Group: "site"}, 0, 100}, "time": {Options{Time: "site"}, 0, 50}} {
 		c.options.Targets = []string{"y"}
-		split, folds, err := Comparison{Options: c.options, Folds: 5}.splits(visits(t))
+		plan, err := Comparison{Options: c.options, Folds: 5}.plan(visits(t))
 		vvtest.OK(t, err)
+		split, folds := plan.split, plan.folds
 		var tested []float64
 		for fold := range folds {
 			training, test := split(fold)

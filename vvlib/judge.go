@@ -1,10 +1,11 @@
 package vvlib
 
 import (
+	"context"
+
 	"github.com/gomlx/compute/support/xslices"
 
 	"github.com/vv/vv/vvlib/check"
-	"github.com/vv/vv/vvlib/predictive"
 	"github.com/vv/vv/vvlib/table"
 )
 
@@ -20,8 +21,14 @@ func (m *Model) Check(t *table.Table) (check.Scores, error) {
 		return check.Scores{}, err
 	}
 	tally := check.NewTally(m.description.Training.Seed)
-	err = m.each(t, func(i int, row []predictive.Distribution) {
-		tally.Add(row, xslices.Map(targets, func(values []float64) float64 { return values[i] }))
+	inputs, err := m.description.Schema.InputValues(t)
+	if err != nil {
+		return check.Scores{}, err
+	}
+	err = m.predictBlocks(context.Background(), t, inputs, func(start int, block predictions) {
+		for i, row := range block {
+			tally.Add(row, xslices.Map(targets, func(values []float64) float64 { return values[start+i] }))
+		}
 	})
 	if err != nil {
 		return check.Scores{}, err

@@ -1,56 +1,87 @@
 package vvlib
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
+	"github.com/vv/vv/vvlib/internal/parallel"
 	"github.com/vv/vv/vvlib/predictive"
 	"github.com/vv/vv/vvlib/table"
 )
 
-// MaxSuggestions is the most rows that Suggest chooses at once.
-const MaxSuggestions = 1000
+// mostSuggestions bounds one call, whose time grows with it and with the rows.
+const mostSuggestions = 1000
 
 // Suggest chooses n rows of a table, by their index, whose targets are most worth
-// measuring next. The best comes first.
+// measuring next. The best comes first, and n is at most 1,000.
 //
 // A row's worth is the ensemble's own variance there, or a single network's whole
 // variance, summed over the standardised targets. It is multiplied by the row's
 // distance from those already chosen, so that one batch does not ask one question n times.
 func (m *Model) Suggest(t *table.Table, n int) ([]int, error) {
-	if n < 1 || n > min(t.Len(), MaxSuggestions) {
-		return nil, fmt.Errorf("%s has %d rows; from 1 to %d can be suggested, not %d", t.Source, t.Len(), min(t.Len(), MaxSuggestions), n)
+	return m.SuggestContext(context.Background(), t, n)
+}
+
+// SuggestContext is Suggest, and stops when the context ends.
+func (m *Model) SuggestContext(ctx context.Context, t *table.Table, n int) ([]int, error) {
+	if most := min(t.Len(), mostSuggestions); n < 1 || n > most {
+		return nil, fmt.Errorf("%s has %d rows; from 1 to %d can be suggested, not %d", t.Source, t.Len(), most, n)
 	}
-	s, doubt := m.description.Schema, make([]float64, t.Len())
-	err := m.each(t, func(i int, row []predictive.Distribution) {
-		for j, d := range row {
-			variance := d.Variance()
-			if e, ok := d.(predictive.Ensemble); ok {
-				variance = e.ModelVariance
-			}
-			doubt[i] += variance / (s.Targets[j].Std * s.Targets[j].Std)
+	inputs, err := m.description.Schema.InputValues(t)
+	if err != nil {
+		return nil, err
+	}
+	var doubts []float64
+	err = m.predictBlocks(ctx, t, inputs, func(_ int, block predictions) {
+		for _, row := range block {
+			doubts = append(doubts, m.doubt(row))
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	inputs, err := s.InputValues(t)
-	if err != nil {
-		return nil, err
+	return chooseApart(ctx, doubts, m.description.Schema.Inputs.Encode(inputs), n)
+}
+
+// doubt is the variance that more rows could remove, summed over the standardised targets.
+func (m *Model) doubt(row []predictive.Distribution) (total float64) {
+	for target, d := range row {
+		variance := d.Variance()
+		if e, ok := d.(predictive.Ensemble); ok {
+			variance = e.ModelVariance
+		}
+		std := m.description.Schema.Targets[target].Std
+		total += variance / (std * std)
 	}
-	x, worth, apart := s.Inputs.Encode(inputs), slices.Clone(doubt), slices.Repeat([]float64{math.Inf(1)}, t.Len())
+	return total
+}
+
+// chooseApart greedily takes the row with the greatest product of its doubt and its distance from those taken.
+func chooseApart(ctx context.Context, doubts []float64, features *mat.Dense, n int) ([]int, error) {
+	const taken = -1 // Less than any worth.
+	worth := slices.Clone(doubts)
+	nearest := slices.Repeat([]float64{math.Inf(1)}, len(doubts))
 	var chosen []int
 	for len(chosen) < n {
 		best := floats.MaxIdx(worth)
-		chosen, worth[best] = append(chosen, best), -1
-		for i := range worth {
-			if worth[i] >= 0 {
-				apart[i] = min(apart[i], floats.Distance(x.RawRowView(i), x.RawRowView(best), 1))
-				worth[i] = doubt[i] * apart[i]
+		chosen = append(chosen, best)
+		worth[best] = taken
+		err := parallel.Chunks(len(worth), blockRows, func(first, end int) error {
+			for row := first; row < end; row++ {
+				if worth[row] >= 0 {
+					nearest[row] = min(nearest[row], floats.Distance(features.RawRowView(row), features.RawRowView(best), 1))
+					worth[row] = doubts[row] * nearest[row]
+				}
 			}
+			return context.Cause(ctx)
+		})
+		if err != nil {
+			return nil, err
 		}
 	}
 	return chosen, nil
