@@ -2,6 +2,7 @@ package width
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -35,7 +36,9 @@ func writeTables(rows int) error {
 			}
 			site := rng.IntN(5)
 			row[10] = fmt.Sprint("site", site)
-			row[11] = 10*math.Sin(math.Pi*x[0]*x[1]) + 20*(x[2]-0.5)*(x[2]-0.5) + 10*x[3] + float64(site) + (0.2+x[4])*rng.NormFloat64()
+			friedman := 10*math.Sin(math.Pi*x[0]*x[1]) + 20*(x[2]-0.5)*(x[2]-0.5) + 10*x[3]
+			noise := (0.2 + x[4]) * rng.NormFloat64()
+			row[11] = friedman + float64(site) + noise
 		}
 		fmt.Fprintln(&text, row...)
 		if err := book.SetSheetRow("Sheet1", fmt.Sprint("A", i+1), &row); err != nil {
@@ -44,13 +47,22 @@ func writeTables(rows int) error {
 	}
 	err := book.SaveAs("table.xlsx")
 	for extension, separator := range map[string]string{"csv": ",", "tsv": "\t", "txt": "  "} {
-		err = errors.Join(err, os.WriteFile("table."+extension, []byte(strings.ReplaceAll(text.String(), " ", separator)), 0o666))
+		content := strings.ReplaceAll(text.String(), " ", separator)
+		err = errors.Join(err, os.WriteFile("table."+extension, []byte(content), 0o666))
 	}
 	return err
 }
 
 func writeImages(n int) error {
-	set := dataset.Shapes(n, 1)
+	shapes, err := dataset.Store{}.Images(context.Background(), "shapes")
+	if err != nil {
+		return err
+	}
+	order := make([]int, n) // The shapes repeat once they run out.
+	for i := range order {
+		order[i] = i % shapes.Train.Len()
+	}
+	set := shapes.Train.Subset(order)
 	idx := []byte{0, 0, 8, 3}
 	for _, d := range []int{n, set.Height, set.Width} {
 		idx = binary.BigEndian.AppendUint32(idx, uint32(d))
@@ -59,10 +71,16 @@ func writeImages(n int) error {
 		idx = append(idx, byte(255*p))
 	}
 	var content bytes.Buffer
-	err := errors.Join(set.WriteNPY(&content), os.WriteFile("images.npy", content.Bytes(), 0o666), os.WriteFile("images.idx", idx, 0o666), os.Mkdir("images", 0o777))
+	err = errors.Join(
+		set.WriteNPY(&content),
+		os.WriteFile("images.npy", content.Bytes(), 0o666),
+		os.WriteFile("images.idx", idx, 0o666),
+		os.Mkdir("images", 0o777),
+	)
 	for i := 0; err == nil && i < n; i++ {
 		content.Reset()
-		err = errors.Join(png.Encode(&content, set.Image(i)), os.WriteFile(fmt.Sprintf("images/%d.png", i), content.Bytes(), 0o666))
+		name := fmt.Sprintf("images/%d.png", i)
+		err = errors.Join(png.Encode(&content, set.Image(i)), os.WriteFile(name, content.Bytes(), 0o666))
 	}
 	return err
 }

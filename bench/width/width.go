@@ -33,7 +33,8 @@ func Run(feature string, dims int) {
 }
 
 var families = map[string]infer.Family{
-	"mean-field": infer.MeanField{}, "mixture": infer.Mixture{}, "flow": infer.Flow{}, "hamiltonian": infer.Hamiltonian{}, "vgp": infer.VGP{},
+	"mean-field": infer.MeanField{}, "mixture": infer.Mixture{}, "flow": infer.Flow{},
+	"hamiltonian": infer.Hamiltonian{}, "vgp": infer.VGP{},
 }
 
 func call(ctx context.Context, feature string, dims int) (err error) {
@@ -54,7 +55,8 @@ func call(ctx context.Context, feature string, dims int) (err error) {
 	case "predict":
 		file := nb.Must(os.Open("table.csv"))
 		defer file.Close()
-		err = model().WritePredictions(ctx, io.Discard, nb.Must(table.NewReader(file, "table.csv")), vvlib.Output{})
+		reader := nb.Must(table.Options{}.NewReader(file, "table.csv"))
+		err = model().WritePredictions(ctx, io.Discard, reader, vvlib.Output{})
 	case "check":
 		_, err = model().Check(rows())
 	case "check-page":
@@ -65,12 +67,14 @@ func call(ctx context.Context, feature string, dims int) (err error) {
 	case "report":
 		err = report.WriteAll("report", nb.Must(study.Recorded()))
 	case "vae-fit":
-		_, err = vae.Fit(ctx, nb.Must(images.ReadPath("images.idx")), vae.Options{Budget: train.Quick, Steps: 200, Out: "images.vv"})
+		options := vae.Options{Budget: train.Quick, Steps: 200, Out: "images.vv"}
+		_, err = vae.Fit(ctx, nb.Must(images.ReadPath("images.idx")), options)
 	case "vae-reconstruct":
 		set := nb.Must(images.ReadPath("images.idx"))
 		err = nb.Must(nb.Must(vae.LoadFile("images.vv")).Reconstruct(ctx, set)).WriteFolder("out", set)
 	case "infer":
-		_, err = nb.Must(infer.Fit(ctx, infer.Chain(dims).Target, infer.Options{Family: families[object], Steps: 500})).Evaluate(ctx, 5000)
+		options := infer.Options{Family: families[object], Steps: 500}
+		_, err = nb.Must(infer.Fit(ctx, infer.Chain(dims).Target, options)).Evaluate(ctx, 5000)
 	default:
 		err = fmt.Errorf("unknown feature %q", feature)
 	}

@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vv/vv/vvlib/bench"
+	"github.com/vv/vv/vvlib/study"
 )
 
 func benchCommand() *cobra.Command {
-	var options bench.Options
+	var benchmark study.Benchmark
 	var seconds float64
 	var asJSON bool
 	cmd := &cobra.Command{
@@ -21,12 +21,12 @@ func benchCommand() *cobra.Command {
 			if len(names) == 0 {
 				names = []string{"standard", "vbem-star"}
 			}
-			options.Duration = time.Duration(seconds * float64(time.Second))
+			benchmark.Duration = time.Duration(seconds * float64(time.Second))
 			status := newStatus(cmd)
 			defer status.clear()
 			for _, name := range names {
 				status.show("timing %s", name)
-				r, err := bench.Step(cmd.Context(), name, options)
+				r, err := benchmark.Step(cmd.Context(), name)
 				if err != nil {
 					return err
 				}
@@ -34,8 +34,7 @@ func benchCommand() *cobra.Command {
 				if asJSON {
 					err = json.NewEncoder(cmd.OutOrStdout()).Encode(r)
 				} else {
-					_, err = fmt.Fprintf(cmd.OutOrStdout(), "%-11s %8.4f ms per model and step (%d models on %s; %.1f s to compile)\n",
-						r.Name, r.MsPerModelStep, r.Models, r.Backend, r.CompileSeconds)
+					_, err = fmt.Fprintln(cmd.OutOrStdout(), r)
 				}
 				if err != nil {
 					return err
@@ -46,11 +45,11 @@ func benchCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&asJSON, "json", false, "write one JSON object a line")
-	flags.IntVar(&options.Features, "features", 13, "number of inputs")
-	flags.IntVar(&options.Targets, "targets", 1, "number of targets")
-	flags.IntVar(&options.Codes, "samples", 20, "codes drawn for each image of a VAE")
-	flags.IntVar(&options.Latent, "latent", 0, "latent variables of a model of the VGP study (default its own)")
+	flags.IntVar(&benchmark.Features, "features", 13, "number of inputs")
+	flags.IntVar(&benchmark.Targets, "targets", 1, "number of targets")
+	flags.IntVar(&benchmark.Codes, "samples", 20, "codes drawn for each image of a VAE")
+	flags.IntVar(&benchmark.Latent, "latent", 0, "latent variables of a model of the VGP study (default its own)")
 	flags.Float64Var(&seconds, "seconds", 5, "time to measure for")
-	flags.BoolVar(&options.AlwaysDraw, "always-draw", false, "use the paper's 20 draws in place of quadrature")
+	flags.BoolVar(&benchmark.AlwaysDraw, "always-draw", false, "use the paper's 20 draws in place of quadrature")
 	return cmd
 }

@@ -18,7 +18,7 @@ func envCommand() *cobra.Command {
 		Short: "Show the backends, plugins and folders in use",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			training, err := backend.ForTraining()
+			training, err := backend.For(backend.Work{})
 			if err != nil {
 				return err
 			}
@@ -26,8 +26,12 @@ func envCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			builtIn, err := backend.For(backend.Work{Backend: "go"})
+			if err != nil {
+				return err
+			}
 			kernels := "on"
-			if !backend.VectorKernels {
+			if backend.Name(builtIn) != "go-simd" {
 				kernels = "off; build with GOEXPERIMENT=simd"
 			}
 			store := dataset.DefaultStore()

@@ -112,7 +112,8 @@ func open(config string, worker int) (compute.Backend, error) {
 	}
 	b, err := compute.NewWithConfig(full)
 	if err != nil {
-		return nil, fmt.Errorf("cannot start backend %q (`vv install` gets XLA's plugins; GOMLX_BACKEND=go needs none): %w", config, err)
+		const remedy = "`vv install` gets XLA's plugins; GOMLX_BACKEND=go needs none"
+		return nil, fmt.Errorf("cannot start backend %q (%s): %w", config, remedy, err)
 	}
 	opened.backends[key{config, worker}] = b
 	return b, nil
@@ -141,5 +142,6 @@ func Advise(b compute.Backend) {
 }
 
 var adviseOnce = sync.OnceFunc(func() {
-	fmt.Fprintln(os.Stderr, "note: this build of vv has no vector kernels; with GOEXPERIMENT=simd it trains several times faster")
+	fmt.Fprintln(os.Stderr,
+		"note: this build of vv has no vector kernels; with GOEXPERIMENT=simd it trains several times faster")
 })

@@ -10,7 +10,7 @@ import (
 
 func TestTheEnvironmentOverridesEveryChoice(t *testing.T) {
 	t.Setenv("GOMLX_BACKEND", "go")
-	if name := backend.Name(vvtest.Must(backend.ForWorker(1))(t)); !strings.HasPrefix(name, "go") {
+	if name := backend.Name(vvtest.Must(backend.For(backend.Work{Models: 2}))(t)); !strings.HasPrefix(name, "go") {
 		t.Errorf("a worker got %s", name)
 	}
 	t.Setenv("GOMLX_BACKEND", "abacus")
@@ -21,13 +21,13 @@ func TestTheEnvironmentOverridesEveryChoice(t *testing.T) {
 func TestAnInstalledPluginTrainsAndGoPredicts(t *testing.T) {
 	vvtest.XLA(t)
 	t.Setenv("GOMLX_BACKEND", "")
-	training, prediction := vvtest.Must(backend.ForTraining())(t), vvtest.Must(backend.ForPrediction())(t)
+	training, prediction := vvtest.Must(backend.For(backend.Work{}))(t), vvtest.Must(backend.ForPrediction())(t)
 	if !strings.HasPrefix(backend.Name(training), "xla") || !strings.HasPrefix(backend.Name(prediction), "go") {
 		t.Errorf("training on %s and prediction on %s", backend.Name(training), backend.Name(prediction))
 	}
 }
 
 func TestAMissingPluginIsAnError(t *testing.T) {
-	_, err := backend.Open("xla:abacus")
+	_, err := backend.For(backend.Work{Backend: "xla:abacus"})
 	vvtest.Fails(t, err, "xla:abacus")
 }

@@ -9,5 +9,6 @@ import (
 
 // Machine describes the processor and the build, for records of runs.
 func Machine() string {
-	return fmt.Sprintf("%s, %d cores, %s/%s, %s", cpuid.CPU.BrandName, runtime.GOMAXPROCS(0), runtime.GOOS, runtime.GOARCH, runtime.Version())
+	return fmt.Sprintf("%s, %d cores, %s/%s, %s",
+		cpuid.CPU.BrandName, runtime.GOMAXPROCS(0), runtime.GOOS, runtime.GOARCH, runtime.Version())
 }

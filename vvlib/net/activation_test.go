@@ -9,6 +9,7 @@ import (
 	. "github.com/gomlx/gomlx/core/graph"
 
 	"github.com/vv/vv/vvlib/internal/bind"
+	"github.com/vv/vv/vvlib/internal/initial"
 	"github.com/vv/vv/vvlib/internal/op"
 	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/internal/vvtest"
@@ -37,11 +38,12 @@ func TestSoftplusOfSmallAndLargeTensors(t *testing.T) {
 func TestLargeLayersHaveTheGradientsOfAPlainProduct(t *testing.T) {
 	const in, out, rows = 200, 100, 8
 	w, x := net.NewArray(out, in+1), net.NewArray(in, rows)
-	net.StandardNormal(random.Stream(1, "w"), nil, w)
-	net.StandardNormal(random.Stream(1, "x"), nil, x)
+	initial.StandardNormal(random.Stream(1, "w"), nil, w)
+	initial.StandardNormal(random.Stream(1, "x"), nil, x)
 	gap := vvtest.Must(CallOnce(vvtest.Backend(t), func(w, x *Node) *Node {
 		plain := Add(DotProduct(Slice(w, AxisRange(), AxisRange(0, in)), x), Slice(w, AxisRange(), AxisElem(in)))
-		got, want := autodiff.Gradient(ReduceAllMean(Square(op.TrainedAffine(w, x))), w, x), autodiff.Gradient(ReduceAllMean(Square(plain)), w, x)
+		got := autodiff.Gradient(ReduceAllMean(Square(op.TrainedAffine(w, x))), w, x)
+		want := autodiff.Gradient(ReduceAllMean(Square(plain)), w, x)
 		return Add(ReduceAllMax(Abs(Sub(got[0], want[0]))), ReduceAllMax(Abs(Sub(got[1], want[1]))))
 	}, w.Tensor(), x.Tensor()))(t)
 	vvtest.Near(t, "the largest gap", float64(bind.ArrayOf(gap).Values[0]), 0, 1e-4)

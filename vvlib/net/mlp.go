@@ -57,7 +57,8 @@ func (m MLP) Apply(s Scope, x *Node, outputs int) *Node {
 func dense(s Scope, name string, init Init, x *Node, outputs int) *Node {
 	inputs := x.Shape().Dim(0)
 	w := s.Weight(name, init, outputs, inputs+1)
-	if s.running == nil || s.unfused { // A custom gradient copies the weights on the Go backend, even if it is never taken.
+	// A custom gradient copies the weights on the Go backend, even if it is never taken.
+	if s.running == nil || s.unfused {
 		return op.Affine(w, x)
 	}
 	return op.TrainedAffine(w, x)

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/vv/vv/vvlib/dist"
+	"github.com/vv/vv/vvlib/internal/gate"
 	"github.com/vv/vv/vvlib/internal/initial"
 	"github.com/vv/vv/vvlib/internal/locality"
 	"github.com/vv/vv/vvlib/net"
@@ -24,8 +25,14 @@ func detlefsenDefaults(s *Settings) {
 // away from the data. detlefsen_phases.go has its two other tricks.
 type detlefsen struct{ design }
 
+func newDetlefsen(d design) learner { return detlefsen{d} }
+
 const (
-	tiny = 1e-8
+	// These three are as in the authors' code.
+	tiny         = 1e-8 // Keeps a shape, scale or precision above 0.
+	kMeansStarts = 10
+	rawGateWidth = 1.5 // Where the gate's width starts, before its softplus.
+
 	// farVariance names the variance far from the data, [targets, 1].
 	farVariance = "far-variance"
 	// predictiveDraws are evenly spread, and so stand for many more random ones.
@@ -45,13 +52,16 @@ func (d detlefsen) predict(s net.Scope, x *Node) forecast {
 
 // mixture has one Normal for each draw of the noise z and e (see dist.Gamma.LogDraw).
 func (d detlefsen) mixture(s net.Scope, x *Node, z dist.Scores, e *Node) scaleMixture {
-	positive := func(name string) *Node { return AddScalar(net.Positive(d.function(s.In("variance"), name, x)), tiny) }
-	precision := dist.Gamma{Shape: positive("shape"), Rate: Reciprocal(positive("scale"))}
-	centres := s.Fixed("centres", initial.KMeansCentres(10), min(d.Detlefsen.Centres, d.Rows), d.Inputs)
-	width := net.Positive(s.In("variance").Weight("gate-width", net.Constant(1.5), 1, 1))
-	gate := dist.Gate{Centres: centres, Width: width, Far: s.Fixed(farVariance, net.Constant(1), d.Targets, 1)}
-	return scaleMixture{
-		mean:      d.function(s, "mean", x),
-		variances: gate.Blend(x, Reciprocal(AddScalar(Exp(precision.LogDraw(z, e)), tiny))),
+	variance := s.In("variance")
+	positive := func(name string) *Node { return AddScalar(net.Positive(d.function(variance, name, x)), tiny) }
+	precision := dist.Gamma{Shape: positive("shape"), Rate: Reciprocal(positive("scale"))} // [targets, rows]
+	blend := gate.Gate{
+		Centres: s.Fixed("centres", initial.KMeansCentres(kMeansStarts), min(d.Detlefsen.Centres, d.Rows), d.Inputs),
+		Width:   net.Positive(variance.Weight("gate-width", net.Constant(rawGateWidth), 1, 1)),
+		Far:     s.Fixed(farVariance, net.Constant(1), d.Targets, 1),
 	}
+	mean := d.function(s, "mean", x)                // [targets, rows]
+	precisions := Exp(precision.LogDraw(z, e))      // [draws, targets, rows]
+	near := Reciprocal(AddScalar(precisions, tiny)) // The variance where there are data.
+	return scaleMixture{mean: mean, variances: blend.Blend(x, near)}
 }

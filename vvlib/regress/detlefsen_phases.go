@@ -23,9 +23,10 @@ const (
 
 // phases fit the mean alone, then the mean and the variance in turns.
 func (d detlefsen) phases() []phase {
-	const warmUpVariance = 0.05
+	const warmUpVariance = 0.05 // As in the authors' code.
 	warmUp := d.problem(d.batchRows(), func(s net.Scope, x, y *Node, _ *train.Batch) *Node {
-		return DivScalar(ReduceSum(Square(Sub(y, d.function(s, "mean", x))), 0), 2*warmUpVariance)
+		residual := Sub(y, d.function(s, "mean", x)) // [targets, rows]
+		return DivScalar(ReduceSum(Square(residual), 0), 2*warmUpVariance)
 	})
 	turns := d.problem(d.localRows(), d.turnLoss)
 	turns.Score, turns.Extras = d.score(d), 1
@@ -41,7 +42,7 @@ func (d detlefsen) warmUpSteps() int {
 
 // localRows fits a batch of either sampler, in whole tiles.
 func (d detlefsen) localRows() int {
-	return (max(d.Detlefsen.MeanBatches.BatchRows(), d.Detlefsen.VarianceBatches.BatchRows()) + 15) / 16 * 16
+	return wholeTiles(max(d.Detlefsen.MeanBatches.BatchRows(), d.Detlefsen.VarianceBatches.BatchRows()))
 }
 
 // turnLoss has one extra: the group whose turn it is.
@@ -49,12 +50,16 @@ func (d detlefsen) turnLoss(s net.Scope, x, y *Node, batch *train.Batch) *Node {
 	dims := []int{d.Draws, d.Targets, x.Shape().Dim(1)}
 	mixture := d.mixture(s, x, dist.ScoresOf(batch.Normal(dims...)), batch.Exponential(dims...))
 	if !d.Detlefsen.Misscaled {
-		return Neg(op.LogMeanExp(ReduceSum(mixture.componentLogProbs(y), 1)))
+		logProbs := ReduceSum(mixture.componentLogProbs(y), 1) // [draws, rows]
+		return Neg(op.LogMeanExp(logProbs))
 	}
 	// log v + r²/2v on the mean's turn, and ½ log v + r²/v on the variance's.
 	half := MulScalar(op.At(batch.Extras, 0), 0.5)
-	fit := Div(InsertAxes(Square(Sub(y, mixture.mean)), 0), mixture.variances)
-	return ReduceSum(Add(Mul(Log(mixture.variances), OneMinus(half)), Mul(fit, AddScalar(half, 0.5))), 0, 1)
+	squares := InsertAxes(Square(Sub(y, mixture.mean)), 0) // [1, targets, rows]
+	fit := Div(squares, mixture.variances)                 // [draws, targets, rows]
+	logTerm := Mul(Log(mixture.variances), OneMinus(half))
+	fitTerm := Mul(fit, AddScalar(half, 0.5))
+	return ReduceSum(Add(logTerm, fitTerm), 0, 1)
 }
 
 func (d detlefsen) warmUpCourse(run Run, data train.Data) (course, error) {
@@ -76,11 +81,15 @@ func (d detlefsen) sumIfMisscaled(step *train.Step, rows int) {
 // turnCourse lets the groups take turns, with checks from 60% of the budget on.
 func (d detlefsen) turnCourse(run Run, data train.Data) (course, error) {
 	rng, settings := random.Stream(run.Seed, "turns"), d.Detlefsen
-	lists, err := spatial.Neighbours(run.Train.X, max(settings.MeanBatches.Neighbours, settings.VarianceBatches.Neighbours), rng)
+	neighbours := max(settings.MeanBatches.Neighbours, settings.VarianceBatches.Neighbours)
+	lists, err := spatial.Neighbours(run.Train.X, neighbours, rng)
 	if err != nil {
 		return course{}, err
 	}
-	samplers := []*locality.Neighbourhoods{meanGroup: settings.MeanBatches.Over(lists), varianceGroup: settings.VarianceBatches.Over(lists)}
+	samplers := []*locality.Neighbourhoods{
+		meanGroup:     settings.MeanBatches.Over(lists),
+		varianceGroup: settings.VarianceBatches.Over(lists),
+	}
 	rates := []float64{meanGroup: d.Rate, varianceGroup: settings.VarianceRate}
 
 	stepsIn := func(iteration int) int {
@@ -98,8 +107,10 @@ func (d detlefsen) turnCourse(run Run, data train.Data) (course, error) {
 		group := groupOf(iteration)
 		d.sumIfMisscaled(step, samplers[group].Fill(step, data, rng))
 		step.Rates[group], step.Extras[0] = rates[group], float32(group)
-		if taken++; taken == stepsIn(iteration) {
-			step.Check = 10*iteration > 6*d.Steps && iteration%schedule.BatchesPerEpoch(d.Rows, d.Batch) == 0
+		taken++
+		if taken == stepsIn(iteration) {
+			isLate := 10*iteration > 6*d.Steps
+			step.Check = isLate && iteration%schedule.BatchesPerEpoch(d.Rows, d.Batch) == 0
 			iteration, taken = iteration+1, 0
 		}
 	}}, nil

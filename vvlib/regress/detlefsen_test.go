@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/vv/vv/vvlib/internal/locality"
 	"github.com/vv/vv/vvlib/internal/random"
@@ -44,9 +45,11 @@ func TestTurnsAlternateOnTenIterationsInEleven(t *testing.T) {
 	turns := vvtest.Must(detlefsen{design{s, run.Train.Shape()}}.turnCourse(run, run.Train.Data()))(t)
 	groups, checks := "", 0
 	for n := range turns.steps {
-		step := train.Step{Rows: make([]int32, 48), Weights: make([]float32, 48), Extras: make([]float32, 1), Rates: make([]float64, 2)}
+		step := train.Step{Rows: make([]int32, 48), Weights: make([]float32, 48)}
+		step.Extras, step.Rates = make([]float32, 1), make([]float64, 2)
 		turns.fill(n, &step)
-		if groups += map[[2]float64]string{{1e-2, 0}: "m", {0, 1e-4}: "v"}[[2]float64(step.Rates)]; step.Check {
+		groups += map[[2]float64]string{{1e-2, 0}: "m", {0, 1e-4}: "v"}[[2]float64(step.Rates)]
+		if step.Check {
 			checks++
 		}
 	}
@@ -67,4 +70,29 @@ func TestVarianceFarFromTheDataIsTheGivenOne(t *testing.T) {
 	predictor := vvtest.Must(NewPredictor(device, s, trainer.Shape, result.Weights))(t)
 	far := vvtest.Must(predictor.Predict(mat.NewDense(1, 1, []float64{30})))(t)
 	vvtest.Near(t, "variance", far[0][0].Variance(), 42, 1e-3)
+}
+
+// The noise has a standard deviation of 0.1 on the left and 0.5 on the right. The best
+// single variance scores 0.48 nats below the truth, and ignoring x altogether 1.56 below.
+func TestDetlefsenLearnsAVarianceThatVaries(t *testing.T) {
+	sample := func(rows int, purpose string) (s Sample, trueLL float64) {
+		s = Sample{X: normalColumn(rows, purpose+" x"), Y: normalColumn(rows, purpose+" y")}
+		for i := range rows {
+			truth := distuv.Normal{Mu: s.X.At(i, 0), Sigma: 0.1}
+			if truth.Mu > 0 {
+				truth.Sigma = 0.5
+			}
+			s.Y.Set(i, 0, truth.Mu+truth.Sigma*s.Y.At(i, 0))
+			trueLL += truth.LogProb(s.Y.At(i, 0)) / float64(rows)
+		}
+		return s, trueLL
+	}
+	training, _ := sample(300, "training")
+	heldOut, trueLL := sample(200, "held-out")
+	s := vvtest.Must(Defaults("detlefsen", 300))(t)
+	s.Steps, s.Batch, s.Detlefsen.VarianceRate, s.Detlefsen.Centres = 800, 16, 0.02, 30
+	trainer := vvtest.Must(NewTrainer(vvtest.Go(t), s, training.Shape()))(t)
+	defer trainer.Close()
+	result := vvtest.Must(trainer.Fit(t.Context(), Run{Train: training, HeldOut: heldOut}))(t)
+	vvtest.Near(t, "the held-out log likelihood", result.Best.Score, trueLL, 0.25)
 }

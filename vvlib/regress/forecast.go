@@ -26,7 +26,8 @@ type normalForecast struct{ dist.Normal }
 func (f normalForecast) parameters() *Node { return Stack([]*Node{f.Mean, f.Precision}, 0) }
 
 func (normalForecast) value(p []float64) predictive.Distribution {
-	return predictive.Normal{Loc: p[0], Scale: 1 / math.Sqrt(positive(p[1]))}
+	mean, precision := p[0], positive(p[1])
+	return predictive.Normal{Loc: mean, Scale: 1 / math.Sqrt(precision)}
 }
 
 // studentForecast has α = 1 + excess. The two are kept apart because float32
@@ -41,8 +42,10 @@ func (f studentForecast) parameters() *Node {
 }
 
 func (studentForecast) value(p []float64) predictive.Distribution {
-	alpha := 1 + max(p[1], 1e-15)
-	return predictive.StudentT{Nu: 2 * alpha, Loc: p[0], Scale: math.Sqrt(positive(p[2]) / alpha)}
+	const leastExcess = 1e-15 // Keeps α above 1 in float64.
+	mean, excess, beta := p[0], p[1], positive(p[2])
+	alpha := 1 + max(excess, leastExcess)
+	return predictive.StudentT{Nu: 2 * alpha, Loc: mean, Scale: math.Sqrt(beta / alpha)}
 }
 
 // positive restores a softplus that underflowed, as it may far from the data.
@@ -66,9 +69,10 @@ func (f scaleMixture) parameters() *Node {
 }
 
 func (scaleMixture) value(p []float64) predictive.Distribution {
-	mixture := make(predictive.Mixture[predictive.Normal], len(p)-1)
-	for i, variance := range p[1:] {
-		mixture[i] = predictive.Normal{Loc: p[0], Scale: math.Sqrt(variance)}
+	mean, variances := p[0], p[1:]
+	mixture := make(predictive.Mixture[predictive.Normal], len(variances))
+	for i, variance := range variances {
+		mixture[i] = predictive.Normal{Loc: mean, Scale: math.Sqrt(variance)}
 	}
 	return mixture
 }

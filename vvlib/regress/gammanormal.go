@@ -31,7 +31,7 @@ func (g gammaNormal) loss(s net.Scope, x, y *Node, batch *train.Batch) *Node {
 		q, _ := g.precision(s, x)
 		return q
 	}
-	q := posterior(x)
+	q := posterior(x) // [targets, rows]
 	draws := func() dist.Rule { return dist.MonteCarlo(batch.Normal(g.Draws, g.Targets, x.Shape().Dim(1))) }
 	kl := g.prior.KL(prior.Model{
 		Scope:     s.In("prior"),
@@ -40,11 +40,12 @@ func (g gammaNormal) loss(s net.Scope, x, y *Node, batch *train.Batch) *Node {
 		Logits:    func(k int) *Node { return g.network().Apply(s.In("prior").In("logits"), x, k) },
 		Draws:     draws,
 		Rule: func() dist.Rule {
-			if g.Targets > dist.MaxQuadratureDims || g.AlwaysDraw {
+			if !q.HasQuadrature() || g.AlwaysDraw {
 				return draws()
 			}
 			return dist.Quadrature(q)
 		},
 	}, q)
-	return Sub(kl, ReduceSum(dist.ExpectedLogLikelihood(y, g.function(s, "mean", x), q), 0))
+	fit := dist.ExpectedLogLikelihood(y, g.function(s, "mean", x), q) // [targets, rows]
+	return Sub(kl, ReduceSum(fit, 0))                                 // [rows]
 }

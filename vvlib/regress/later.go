@@ -23,7 +23,9 @@ type betaNLL struct{ normal }
 func (b betaNLL) phases() []phase {
 	return b.epochs(b, func(s net.Scope, x, y *Node, _ *train.Batch) *Node {
 		n := b.distribution(s, x)
-		return Neg(ReduceSum(Mul(n.LogProb(y), StopGradient(Rsqrt(n.Precision))), 0))
+		logProb := n.LogProb(y)                    // [targets, rows]
+		weight := StopGradient(Rsqrt(n.Precision)) // The variance to the power β.
+		return Neg(ReduceSum(Mul(logProb, weight), 0))
 	})
 }
 
@@ -35,6 +37,7 @@ func (f faithful) phases() []phase {
 	return f.epochs(f, func(s net.Scope, x, y *Node, _ *train.Batch) *Node {
 		n := f.distribution(s, x)
 		around := dist.Normal{Mean: StopGradient(n.Mean), Precision: n.Precision}
-		return ReduceSum(Sub(MulScalar(Square(Sub(y, n.Mean)), 0.5), around.LogProb(y)), 0)
+		squaredError := MulScalar(Square(Sub(y, n.Mean)), 0.5) // [targets, rows]
+		return ReduceSum(Sub(squaredError, around.LogProb(y)), 0)
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/gomlx/compute/dtypes"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/vv/vv/vvlib/internal/estimator"
 	"github.com/vv/vv/vvlib/internal/losstest"
 	"github.com/vv/vv/vvlib/internal/vvtest"
 )
@@ -21,21 +22,35 @@ func newObjective(t *testing.T, method string, targets int, adjust func(*Setting
 	if adjust != nil {
 		adjust(&s)
 	}
-	phases := vvtest.Must(newLearner(s, Shape{Rows: 16, Inputs: testInputs, Targets: targets}))(t).phases()
+	shape := estimator.Shape{Rows: 16, Inputs: testInputs, Targets: targets}
+	phases := vvtest.Must(newLearner(s, shape))(t).phases()
 	return losstest.New(t, phases[len(phases)-1].problem, testInputs)
 }
 
-// The numbers of targets take turns, since each has an estimator of its own, and
-// vbem-star and Detlefsen take them all.
+// Each number of targets has an estimator of its own.
 func TestGradients(t *testing.T) {
-	for i, m := range Methods() {
+	for _, m := range Methods() {
 		for targets := 1; targets <= 3; targets++ {
-			if targets == 1+i%3 || m.Name == "vbem-star" || m.Name == "detlefsen" {
-				o := newObjective(t, m.Name, targets, func(s *Settings) { s.Detlefsen.Misscaled = targets == 3 })
-				t.Run(fmt.Sprint(m.Name, "/", targets, "/finite differences"), o.CheckGradients)
-				t.Run(fmt.Sprint(m.Name, "/", targets, "/both backends"), o.CheckBackendsAgree)
-			}
+			o := newObjective(t, m.Name, targets, func(s *Settings) { s.Detlefsen.Misscaled = targets == 3 })
+			t.Run(fmt.Sprint(m.Name, "/", targets, "/finite differences"), o.CheckGradients)
+			t.Run(fmt.Sprint(m.Name, "/", targets, "/both backends"), o.CheckBackendsAgree)
 		}
+	}
+}
+
+// Finite differences cannot check these; TestLaterMethodsPullTheMeanAsPublished does.
+func TestLaterMethodsAgreeOnBothBackends(t *testing.T) {
+	for _, m := range LaterMethods() {
+		t.Run(m.Name, newObjective(t, m.Name, 2, nil).CheckBackendsAgree)
+	}
+}
+
+// setOutputs makes each network a constant, by its name.
+func setOutputs(o losstest.Objective, outputs map[string]float64) {
+	for i, spec := range o.Specs {
+		clear(o.Weights[i])
+		bias := len(o.Weights[i]) - 1
+		o.Weights[i][bias] = outputs[spec.Name]
 	}
 }
 
@@ -44,10 +59,7 @@ func TestGradients(t *testing.T) {
 func TestELBOMatchesDirectIntegration(t *testing.T) {
 	const mean, rawShape, rawRate = 0.3, 1.2, -0.4
 	o := newObjective(t, "standard", 1, nil)
-	for i, spec := range o.Specs {
-		clear(o.Weights[i])
-		o.Weights[i][len(o.Weights[i])-1] = map[string]float64{"mean/output": mean, "shape/output": rawShape, "rate/output": rawRate}[spec.Name]
-	}
+	setOutputs(o, map[string]float64{"mean/output": mean, "shape/output": rawShape, "rate/output": rawRate})
 	q := distuv.Gamma{Alpha: 1 + math.Log1p(math.Exp(rawShape)), Beta: math.Log1p(math.Exp(rawRate))}
 	p := distuv.Gamma{Alpha: 1, Beta: 1e-3}
 	const width = 0.01
@@ -79,10 +91,7 @@ func TestLaterMethodsPullTheMeanAsPublished(t *testing.T) {
 	precision := math.Log1p(math.Exp(raw))
 	for method, pull := range map[string]float64{"normal": precision, "beta-nll": math.Sqrt(precision), "faithful": 1} {
 		o := newObjective(t, method, 1, nil)
-		for i, spec := range o.Specs {
-			clear(o.Weights[i])
-			o.Weights[i][len(o.Weights[i])-1] = map[string]float64{"mean/output": mean, "precision/output": raw}[spec.Name]
-		}
+		setOutputs(o, map[string]float64{"mean/output": mean, "precision/output": raw})
 		gradient, want := o.Compile(t, vvtest.Backend(t), dtypes.Float64)(o.Weights)[2], 0.0
 		for _, y := range o.Rows.RawRowView(testInputs) {
 			want += pull * (mean - y)

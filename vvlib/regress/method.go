@@ -24,7 +24,7 @@ type Method struct {
 // Methods lists the paper's eleven methods, in its order.
 func Methods() []Method {
 	methods := []Method{
-		{Name: "detlefsen", Label: "Detlefsen", adjust: detlefsenDefaults, new: func(d design) learner { return detlefsen{d} }},
+		{Name: "detlefsen", Label: "Detlefsen", adjust: detlefsenDefaults, new: newDetlefsen},
 		{Name: "normal", Label: "Normal", new: func(d design) learner { return normal{d} }},
 		{Name: "student", Label: "Student", new: func(d design) learner { return student{d} }},
 	}

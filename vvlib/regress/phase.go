@@ -16,7 +16,8 @@ type lossFunc func(s net.Scope, x, y *Node, batch *train.Batch) *Node
 
 func (d design) problem(batchRows int, loss lossFunc) train.Problem {
 	return train.Problem{
-		Columns: d.Inputs + d.Targets, BatchRows: batchRows, Epsilon: 1e-7,
+		Columns: d.Inputs + d.Targets, BatchRows: batchRows,
+		Epsilon: 1e-7, // That of Keras, in which the paper was written.
 		Loss: func(s net.Scope, batch *train.Batch) *Node {
 			x, y := d.split(batch.Rows)
 			return loss(s, x, y, batch)
@@ -35,9 +36,14 @@ func (d design) score(l learner) func(net.Scope, *Node) *Node {
 	}
 }
 
-// batchRows is the size of an ordinary batch. The Go backend's kernels take 16
-// rows at a time, so a small table is padded rather than left ragged.
-func (d design) batchRows() int { return min(d.Batch, (d.Rows+15)/16*16) }
+// batchRows is the size of an ordinary batch. A small table is padded rather than left ragged.
+func (d design) batchRows() int { return min(d.Batch, wholeTiles(d.Rows)) }
+
+// wholeTiles rounds a number of rows up to what the Go backend's kernels take at a time.
+func wholeTiles(rows int) int {
+	const tile = 16
+	return (rows + tile - 1) / tile * tile
+}
 
 // epochs is the single phase of most methods: shuffled batches, and a check after each epoch.
 func (d design) epochs(l learner, loss lossFunc) []phase {

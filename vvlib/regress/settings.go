@@ -12,29 +12,39 @@ import (
 
 // Settings describe a model and its training. Start from Defaults.
 type Settings struct {
+	// Method is the Name of one of Methods or LaterMethods.
 	Method string `json:"method"`
 
-	// MLP is the network behind each function of the inputs, unless Network is set.
-	MLP     net.MLP     `json:"mlp"`
+	// MLP is the network behind each function of the inputs. The default has one layer of 50 ELU units.
+	MLP net.MLP `json:"mlp"`
+	// Network, if not nil, takes the place of MLP.
 	Network net.Network `json:"-"`
 
-	// PriorOptions configure a Gamma-Normal method's prior, unless Prior replaces it.
+	// PriorOptions configure a Gamma-Normal method's prior. The default is Gamma(1, 0.001),
+	// or 100 components for a mixture.
 	PriorOptions prior.Options `json:"prior"`
-	Prior        prior.Prior   `json:"-"`
+	// Prior, if not nil, takes the place of the method's own.
+	Prior prior.Prior `json:"-"`
 
-	// Draws is the number of Monte-Carlo draws of each precision. A mixture prior
-	// over one or two targets uses quadrature instead, unless AlwaysDraw is set
-	// or the prior asks for draws.
-	Draws      int  `json:"draws"`
+	// Draws is the number of Monte-Carlo draws of each precision. More give a steadier
+	// gradient and a slower step. The default is 20.
+	Draws int `json:"draws"`
+	// AlwaysDraw keeps the draws where, by default, quadrature replaces them: for a mixture
+	// prior with fixed pseudo-inputs or none, over one or two targets.
 	AlwaysDraw bool `json:"always_draw,omitempty"`
 
-	Rate  float64 `json:"rate"`  // Adam's learning rate; for Detlefsen, that of the mean.
-	Batch int     `json:"batch"` // Rows in a batch.
-	Steps int     `json:"steps"` // The budget, which is rounded to whole epochs.
+	// Rate is Adam's learning rate. The default is 0.001, and 0.01 for Detlefsen's mean.
+	Rate float64 `json:"rate"`
+	// Batch is the number of rows in a step. The default is 256.
+	Batch int `json:"batch"`
+	// Steps is the most steps to take, rounded to whole epochs. The default is 20,000,
+	// and 100,000 for more than 9,000 rows.
+	Steps int `json:"steps"`
 
-	// Training stops after Patience held-out checks in a row that gain no more
-	// than MinDelta nats. With a Patience of 0, nothing is held out or checked.
-	Patience int     `json:"patience"`
+	// Patience stops training after that many held-out checks in a row without a gain.
+	// The default is 50, and with 0 nothing is checked.
+	Patience int `json:"patience"`
+	// MinDelta is the least gain that counts, in nats. The default is 10⁻⁴, and 0 for Detlefsen.
 	MinDelta float64 `json:"min_delta"`
 
 	// Detlefsen holds the settings of Detlefsen, Jørgensen and Hauberg (2019), which other methods ignore.
@@ -72,7 +82,8 @@ func Defaults(method string, rows int) (Settings, error) {
 		Rate:         1e-3, Batch: 256, Steps: 20_000,
 		Patience: 50, MinDelta: 1e-4,
 	}
-	if rows > 9000 {
+	const largeRows = 9000 // The paper trains longer on larger sets than this.
+	if rows > largeRows {
 		s.Steps = 100_000
 	}
 	if m.adjust != nil {

@@ -18,7 +18,9 @@ func (t student) predict(s net.Scope, x *Node) forecast {
 // precision is Gamma(α, β) with α = 1 + excess, so that the variance is finite.
 func (t student) precision(s net.Scope, x *Node) (q dist.Gamma, excess *Node) {
 	excess = net.Positive(t.function(s, "shape", x))
-	return dist.Gamma{Shape: OnePlus(excess), Rate: net.Positive(t.function(s, "rate", x))}, excess
+	shape := OnePlus(excess)                       // [targets, rows]
+	rate := net.Positive(t.function(s, "rate", x)) // [targets, rows]
+	return dist.Gamma{Shape: shape, Rate: rate}, excess
 }
 
 func (t student) phases() []phase { return t.likelihood(t) }

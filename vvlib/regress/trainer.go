@@ -18,13 +18,16 @@ type Sample = estimator.Sample
 
 // Run is the data and seed of one model.
 type Run struct {
-	Seed           uint64
+	// Seed decides the starting weights, the batches and the noise.
+	Seed uint64
+	// Train has the rows to learn from, and HeldOut those that decide when to stop.
 	Train, HeldOut Sample
 	// PseudoInputs are the rows that the VAMP priors start from; nil means Train.X.
 	PseudoInputs *mat.Dense
 	// FarVariance is Detlefsen's variance of each target far from the data; nil means 1.
 	FarVariance []float64
-	Progress    func(train.Progress)
+	// Progress, if not nil, is called about once a second, or more often.
+	Progress func(train.Progress)
 }
 
 // Result is a trained model: its Weights at the best check, and its Last ones.

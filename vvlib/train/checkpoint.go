@@ -64,7 +64,8 @@ func (r *run) save() error {
 	if err != nil {
 		return err
 	}
-	c := checkpoint{report, tensors.ToScalar[int32](r.state.stale), s.Weights, s.mean, s.square, s.updates, noise, net.Weights{}}
+	stale := tensors.ToScalar[int32](r.state.stale)
+	c := checkpoint{report, stale, s.Weights, s.mean, s.square, s.updates, noise, net.Weights{}}
 	for i, average := range r.state.average {
 		c.Average[r.trained[i].Name] = bind.ArrayOf(average)
 	}

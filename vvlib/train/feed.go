@@ -84,7 +84,8 @@ func (f *feed) next(first, count int) chunk[*tensors.Tensor] {
 func (f *feed) skip(steps int) {
 	batch := f.problem.BatchRows
 	for t := range steps {
-		step := Step{Rows: f.rows[:batch], Weights: f.weights[:batch], Extras: f.extras[:f.problem.Extras], Rates: make([]float64, len(f.problem.Groups))}
+		step := Step{Rows: f.rows[:batch], Weights: f.weights[:batch]}
+		step.Extras, step.Rates = f.extras[:f.problem.Extras], make([]float64, len(f.problem.Groups))
 		clear(step.Rows)
 		clear(step.Weights)
 		clear(step.Extras)

@@ -52,7 +52,8 @@ func newPhase(backend compute.Backend, problem Problem) (*phase, error) {
 			p.fixed = append(p.fixed, spec)
 			continue
 		}
-		group := slices.IndexFunc(problem.Groups, func(g string) bool { return g == "" || strings.HasPrefix(spec.Name, g+"/") })
+		holdsSpec := func(group string) bool { return group == "" || strings.HasPrefix(spec.Name, group+"/") }
+		group := slices.IndexFunc(problem.Groups, holdsSpec)
 		if group < 0 {
 			return nil, fmt.Errorf("weights %q belong to none of the groups %q", spec.Name, problem.Groups)
 		}

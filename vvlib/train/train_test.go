@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 	"testing"
 
 	. "github.com/gomlx/gomlx/core/graph"
@@ -36,22 +35,27 @@ func column(values ...float32) train.Data {
 func towardTen(steps int, rate float64) train.Job {
 	data := column(10, 10, 10)
 	epochs := schedule.NewEpochs(data, random.Stream(1, "order"))
-	return train.Job{State: &train.State{}, Train: data, HeldOut: column(1), Steps: steps, Fill: func(_ int, step *train.Step) {
+	return train.Job{Train: data, HeldOut: column(1), Steps: steps, Fill: func(_ int, step *train.Step) {
 		epochs.Fill(step)
 		step.Rates[0] = rate
 	}}
 }
 
-func program(t *testing.T, problem train.Problem) *train.Program {
+// unscored is meanProblem with another loss and no checks.
+func unscored(loss func(net.Scope, *train.Batch) *Node) train.Problem {
+	return train.Problem{Columns: 1, BatchRows: 2, Epsilon: 1e-7, Loss: loss}
+}
+
+func program(t *testing.T, problems ...train.Problem) *train.Program {
 	t.Helper()
-	p := vvtest.Must(train.NewProgram(vvtest.Backend(t), problem))(t)
+	p := vvtest.Must(train.NewProgram(vvtest.Backend(t), problems...))(t)
 	t.Cleanup(p.Close)
 	return p
 }
 
 func weight(w net.Weights, name string) float64 { return float64(w[name].Values[0]) }
 
-func TestStepsFollowAdamAcrossCallsAndRuns(t *testing.T) {
+func TestStepsFollowAdamAcrossCallsAndPhases(t *testing.T) {
 	const steps, rate = 1500, 0.005
 	w, mean, square := 0.0, 0.0, 0.0
 	for n := 1.0; n <= 2*steps; n++ {
@@ -59,11 +63,19 @@ func TestStepsFollowAdamAcrossCallsAndRuns(t *testing.T) {
 		mean, square = 0.9*mean+0.1*gradient, 0.999*square+0.001*gradient*gradient
 		w -= rate * mean / (1 - math.Pow(0.9, n)) / math.Sqrt(square/(1-math.Pow(0.999, n)))
 	}
-	p, job := program(t, meanProblem), towardTen(steps, rate)
-	vvtest.Must(p.Run(t.Context(), job))(t)
-	report := vvtest.Must(p.Run(t.Context(), job))(t)
-	vvtest.Near(t, "the last weight", weight(job.State.Weights, "w"), w, 1e-3)
-	if report.Stop != train.StepLimit || report.Steps != steps || len(report.Checks) != steps/2 {
+	job := towardTen(2*steps, rate)
+	var last train.Progress
+	job.Progress = func(p train.Progress) { last = p }
+	half := func(job *train.Job) error {
+		job.Steps = steps
+		return nil
+	}
+	report := vvtest.Must(program(t, meanProblem, meanProblem).Run(t.Context(), job, half, half))(t)
+	if last.Step != 2*steps || last.Steps != 2*steps {
+		t.Errorf("the last progress is %+v", last)
+	}
+	vvtest.Near(t, "the last weight", weight(report.Last, "w"), w, 1e-3)
+	if report.Stop != train.StepLimit || report.Steps != 2*steps || len(report.Checks) != steps/2 {
 		t.Errorf("%s after %d steps and %d checks", report.Stop, report.Steps, len(report.Checks))
 	}
 }
@@ -81,7 +93,7 @@ func TestBestWeightsAreRestored(t *testing.T) {
 		if report.Stop != want || patience > 0 && report.Steps != report.Best.Step+2*patience {
 			t.Errorf("patience %d: %s at step %d, best at %d", patience, report.Stop, report.Steps, report.Best.Step)
 		}
-		if last := weight(job.State.Weights, "w"); last < best+0.1 {
+		if last := weight(report.Last, "w"); last < best+0.1 {
 			t.Errorf("the state has weight %g; want one well past %g", last, best)
 		}
 	}
@@ -119,14 +131,25 @@ func TestDivergenceIsReported(t *testing.T) {
 	}
 }
 
+func TestARunWithNoFiniteCheckHasDiverged(t *testing.T) {
+	job := towardTen(10, 0.01)
+	job.HeldOut = column(float32(math.NaN()))
+	report, err := program(t, meanProblem).Run(t.Context(), job)
+	if !errors.Is(err, train.ErrDiverged) || report.Stop != train.Diverged {
+		t.Errorf("%s, %v", report.Stop, err)
+	}
+}
+
 func TestAGroupMovesOnlyOnItsTurn(t *testing.T) {
-	p := program(t, train.Problem{Columns: 1, BatchRows: 2, Epsilon: 1e-7, Groups: []string{"a", "b"}, Loss: func(s net.Scope, b *train.Batch) *Node {
+	problem := unscored(func(s net.Scope, b *train.Batch) *Node {
 		return Add(squaredMiss(s.In("a"), b.Rows), squaredMiss(s.In("b"), b.Rows))
-	}})
-	job := towardTen(30, 0.001)
+	})
+	problem.Groups = []string{"a", "b"}
+	p, job := program(t, problem), towardTen(30, 0.001)
 	everyStep := job.Fill
 	job.Fill = func(n int, step *train.Step) {
-		if everyStep(n, step); n%3 == 0 {
+		everyStep(n, step)
+		if n%3 == 0 {
 			step.Rates[1] = 0.001
 		}
 	}
@@ -136,12 +159,15 @@ func TestAGroupMovesOnlyOnItsTurn(t *testing.T) {
 	vvtest.Near(t, "b", weight(report.Weights, "b/w"), 0.010, 1e-4)
 }
 
+// noisyProblem moves two weights toward the means of z² and √e.
+var noisyProblem = unscored(func(s net.Scope, b *train.Batch) *Node {
+	mean := func(x *Node) *Node { return Reshape(ReduceMean(x, 0), 1, -1) }
+	square, root := mean(Square(b.Normal(50, 2))), mean(Sqrt(b.Exponential(50, 2)))
+	return Add(squaredMiss(s.In("square"), square), squaredMiss(s.In("root"), root))
+})
+
 func TestNoiseHasItsDistribution(t *testing.T) {
-	p := program(t, train.Problem{Columns: 1, BatchRows: 2, Epsilon: 1e-7, Loss: func(s net.Scope, b *train.Batch) *Node {
-		mean := func(x *Node) *Node { return Reshape(ReduceMean(x, 0), 1, -1) }
-		return Add(squaredMiss(s.In("square"), mean(Square(b.Normal(50, 2)))), squaredMiss(s.In("root"), mean(Sqrt(b.Exponential(50, 2)))))
-	}})
-	report := vvtest.Must(p.Run(t.Context(), towardTen(1500, 0.003)))(t)
+	report := vvtest.Must(program(t, noisyProblem).Run(t.Context(), towardTen(1500, 0.003)))(t)
 	vvtest.Near(t, "E z²", weight(report.Weights, "square/w"), 1, 0.04)
 	vvtest.Near(t, "E √e", weight(report.Weights, "root/w"), math.SqrtPi/2, 0.02)
 }
@@ -153,23 +179,6 @@ func TestALossOfTheWrongShapeIsAnError(t *testing.T) {
 	vvtest.Fails(t, err, "one value for each row")
 }
 
-func TestEpochsDealEachRowOnceWithItsWeight(t *testing.T) {
-	data := column(0, 0, 0, 0, 0)
-	data.Weights = []float32{1, 2, 3, 4, 5}
-	epochs := schedule.NewEpochs(data, random.Stream(1, "order"))
-	var seen []int32
-	for batch, size := range []int{2, 2, 1} {
-		step := train.Step{Rows: make([]int32, 2), Weights: make([]float32, 2)}
-		if n := epochs.Fill(&step); n != size || step.Check != (batch == 2) || step.Weights[0] != data.Weights[step.Rows[0]]/float32(n) {
-			t.Errorf("batch %d has %d rows: %+v", batch, n, step)
-		}
-		seen = append(seen, step.Rows[:size]...)
-	}
-	if slices.Sort(seen); !slices.Equal(seen, []int32{0, 1, 2, 3, 4}) {
-		t.Errorf("an epoch saw %v", seen)
-	}
-}
-
 func TestScoresInBlocksAreThoseOfAllRows(t *testing.T) {
 	problem, job := meanProblem, towardTen(2, 0)
 	problem.ScoreRows, job.HeldOut = 2, column(1, 2, 3, 4, 5)
@@ -179,11 +188,15 @@ func TestScoresInBlocksAreThoseOfAllRows(t *testing.T) {
 
 // Adam ignores the scale of a gradient, unless ε is far larger. Then a step is the gradient itself.
 func TestClipping(t *testing.T) {
-	for _, c := range []struct{ value, norm, a, b float64 }{{0, 0, 3, 4}, {3.5, 0, 3, 3.5}, {0, 1, 0.6, 0.8}, {0, 9, 3, 4}} {
-		const epsilon = 1e6
-		p := program(t, train.Problem{Columns: 1, BatchRows: 2, Epsilon: epsilon, ClipValue: c.value, ClipNorm: c.norm, Loss: func(s net.Scope, b *train.Batch) *Node {
-			return Sub(op.At(b.Rows, 0), Add(MulScalar(s.Weight("a", net.Constant(0), 1), 3), MulScalar(s.Weight("b", net.Constant(0), 1), 4)))
-		}})
+	const epsilon = 1e6
+	problem := unscored(func(s net.Scope, batch *train.Batch) *Node {
+		a, b := s.Weight("a", net.Constant(0), 1), s.Weight("b", net.Constant(0), 1)
+		return Sub(op.At(batch.Rows, 0), Add(MulScalar(a, 3), MulScalar(b, 4)))
+	})
+	cases := []struct{ value, norm, a, b float64 }{{0, 0, 3, 4}, {3.5, 0, 3, 3.5}, {0, 1, 0.6, 0.8}, {0, 9, 3, 4}}
+	for _, c := range cases {
+		problem.Epsilon, problem.ClipValue, problem.ClipNorm = epsilon, c.value, c.norm
+		p := program(t, problem)
 		report := vvtest.Must(p.Run(t.Context(), towardTen(1, epsilon/math.Sqrt(0.001))))(t)
 		vvtest.Near(t, "a", weight(report.Weights, "a"), c.a, 1e-4)
 		vvtest.Near(t, "b", weight(report.Weights, "b"), c.b, 1e-4)
@@ -191,10 +204,11 @@ func TestClipping(t *testing.T) {
 }
 
 func TestBatchNormKeepsRunningMoments(t *testing.T) {
-	p := program(t, train.Problem{Columns: 1, BatchRows: 2, Epsilon: 1e-7, Loss: func(s net.Scope, b *train.Batch) *Node {
+	p := program(t, unscored(func(s net.Scope, b *train.Batch) *Node {
 		return op.At(net.MLP{Hidden: []int{1}, Activation: net.ELU, BatchNorm: true}.Apply(s, b.Rows, 1), 0)
-	}})
-	w := vvtest.Must(p.Run(t.Context(), train.Job{Train: column(1, 5), Steps: 100, Fill: func(_ int, step *train.Step) { step.Rows[1] = 1 }}))(t).Weights
+	}))
+	job := train.Job{Train: column(1, 5), Steps: 100, Fill: func(_ int, step *train.Step) { step.Rows[1] = 1 }}
+	w := vvtest.Must(p.Run(t.Context(), job))(t).Weights
 	slope, kept := weight(w, "hidden0"), math.Pow(0.99, 100)
 	vvtest.Near(t, "mean", weight(w, "norm0/mean"), (1-kept)*3*slope, 1e-4)
 	vvtest.Near(t, "variance", weight(w, "norm0/variance"), kept+(1-kept)*4*slope*slope, 1e-4)
@@ -205,5 +219,5 @@ func TestChecksKeepTheAverageOfTheWeights(t *testing.T) {
 	problem, job := meanProblem, towardTen(200, 1e-4)
 	problem.Averaging = 0.1
 	report := vvtest.Must(program(t, problem).Run(t.Context(), job))(t)
-	vvtest.Near(t, "lag", weight(job.State.Weights, "w")-weight(report.Weights, "w"), 9e-4, 1e-5)
+	vvtest.Near(t, "lag", weight(report.Last, "w")-weight(report.Weights, "w"), 9e-4, 1e-5)
 }

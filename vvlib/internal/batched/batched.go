@@ -56,7 +56,8 @@ func Compile(device compute.Backend, weights net.Weights, width, block int, buil
 		return nil, err
 	}
 	c := &Graph{width: width, block: block, noise: noise}
-	if c.weights, err = bind.OnDevice(device, specs, weights); err != nil {
+	c.weights, err = bind.OnDevice(device, specs, weights)
+	if err != nil {
 		return nil, err
 	}
 	c.exec, err = graph.NewExec(device, func(inputs []*graph.Node) []*graph.Node {

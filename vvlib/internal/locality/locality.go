@@ -40,7 +40,8 @@ func (s Sampler) Over(nearest [][]int32) *Neighbourhoods {
 			n.Inclusion[row] += share
 		}
 	}
-	rarest := min(max(slices.Min(n.Inclusion), 0.01), 0.5)
+	const leastInclusion, mostInclusion = 0.01, 0.5 // These keep StepsToCover between 1 and 69.
+	rarest := min(max(slices.Min(n.Inclusion), leastInclusion), mostInclusion)
 	n.StepsToCover = int(math.Ceil(math.Log(0.5) / math.Log(1-rarest)))
 	return n
 }

@@ -60,7 +60,7 @@ func New(t *testing.T, problem train.Problem, inputs int) Objective {
 }
 
 // Compile returns a function that gives the summed loss, then its gradient in each weight.
-func (o Objective) Compile(t *testing.T, device compute.Backend, dtype dtypes.DType) func(weights [][]float64) [][]float64 {
+func (o Objective) Compile(t *testing.T, device compute.Backend, dtype dtypes.DType) func([][]float64) [][]float64 {
 	t.Helper()
 	exec := vvtest.Must(NewExec(device, func(in []*Node) []*Node {
 		in = xslices.Map(in, func(x *Node) *Node { return ConvertDType(x, dtype) })
@@ -70,11 +70,13 @@ func (o Objective) Compile(t *testing.T, device compute.Backend, dtype dtypes.DT
 		}
 		batch := &train.Batch{Rows: Reshape(in[0], o.Problem.Columns, -1), Noise: in[1], Extras: ConstAs(in[0], []float64{1})}
 		loss := ReduceAllSum(o.Problem.Loss(bind.Scope(o.Specs, weights).Training(map[string]*Node{}), batch))
-		return xslices.Map(append([]*Node{loss}, autodiff.Gradient(loss, weights...)...), func(x *Node) *Node { return ConvertDType(x, dtypes.Float64) })
+		outputs := append([]*Node{loss}, autodiff.Gradient(loss, weights...)...)
+		return xslices.Map(outputs, func(x *Node) *Node { return ConvertDType(x, dtypes.Float64) })
 	}))(t)
 	t.Cleanup(exec.Finalize)
 	return func(weights [][]float64) [][]float64 {
-		arguments := xslices.Map(append([][]float64{o.Rows.RawMatrix().Data, o.Noise}, weights...), func(x []float64) any { return x })
+		inputs := append([][]float64{o.Rows.RawMatrix().Data, o.Noise}, weights...)
+		arguments := xslices.Map(inputs, func(x []float64) any { return x })
 		return xslices.Map(vvtest.Must(exec.Call(arguments...))(t), tensors.MustCopyFlatData[float64])
 	}
 }
@@ -116,6 +118,7 @@ func (o Objective) CheckBackendsAgree(t *testing.T) {
 	xla, embedded := vvtest.XLA(t), vvtest.Go(t)
 	got, want := o.Compile(t, xla, dtypes.Float32)(o.Weights), o.Compile(t, embedded, dtypes.Float32)(o.Weights)
 	for i := range want {
-		vvtest.Near(t, fmt.Sprint("distance in output ", i), floats.Distance(got[i], want[i], 2), 0, 1e-4*(0.1+floats.Norm(want[i], 2)))
+		tolerance := 1e-4 * (0.1 + floats.Norm(want[i], 2))
+		vvtest.Near(t, fmt.Sprint("distance in output ", i), floats.Distance(got[i], want[i], 2), 0, tolerance)
 	}
 }

@@ -15,12 +15,14 @@ import (
 // KMeans returns k centres of the rows: the best of several runs of Lloyd's
 // algorithm, each from a k-means++ start.
 func KMeans(rows *mat.Dense, k, starts int, rng *rand.Rand) *mat.Dense {
-	const mostRounds = 300
+	const mostRounds = 300 // As in scikit-learn.
 	var best *clustering
 	for range starts {
 		c := seed(rows, k, rng)
 		for range mostRounds {
-			if c.recentre(); !c.reassign() {
+			c.recentre()
+			changed := c.reassign()
+			if !changed {
 				break
 			}
 		}
@@ -50,7 +52,9 @@ func seed(rows *mat.Dense, k int, rng *rand.Rand) *clustering {
 	cumulative, apart := make([]float64, n), make([]float64, k)
 	for j := range k {
 		floats.CumSum(cumulative, c.distance)
-		centre := rows.RawRowView(sort.SearchFloat64s(cumulative, rng.Float64()*cumulative[n-1]))
+		// A row is drawn in proportion to its squared distance from the centres so far.
+		drawn := sort.SearchFloat64s(cumulative, rng.Float64()*cumulative[n-1])
+		centre := rows.RawRowView(drawn)
 		c.centres.SetRow(j, centre)
 		for earlier := range j {
 			apart[earlier] = squaredDistance(centre, c.centres.RawRowView(earlier))
@@ -65,7 +69,8 @@ func seed(rows *mat.Dense, k int, rng *rand.Rand) *clustering {
 }
 
 func (c *clustering) consider(row, centre int) {
-	if d := squaredDistanceBelow(c.distance[row], c.rows.RawRowView(row), c.centres.RawRowView(centre)); d < c.distance[row] {
+	d := squaredDistanceBelow(c.distance[row], c.rows.RawRowView(row), c.centres.RawRowView(centre))
+	if d < c.distance[row] {
 		c.owner[row], c.distance[row] = centre, d
 	}
 }
@@ -81,7 +86,8 @@ func (c *clustering) recentre() {
 	for j, count := range counts {
 		mean := sums.RawRowView(j)
 		floats.Scale(1/count, mean)
-		if c.moved[j] = count > 0 && !floats.Equal(mean, c.centres.RawRowView(j)); c.moved[j] {
+		c.moved[j] = count > 0 && !floats.Equal(mean, c.centres.RawRowView(j))
+		if c.moved[j] {
 			c.centres.SetRow(j, mean)
 		}
 	}

@@ -70,7 +70,8 @@ func TestTheSweepFindsTheSameNeighboursAsTheTree(t *testing.T) {
 	rng, rows := random.Stream(1, "sweep"), mat.NewDense(300, 4, nil)
 	rows.Apply(func(int, int, float64) float64 { return rng.NormFloat64() }, rows)
 	for _, k := range []int{1, 7, 400} {
-		if !reflect.DeepEqual(vvtest.Must(SweptNeighbours(t.Context(), rows, k))(t), vvtest.Must(Neighbours(rows, k, rng))(t)) {
+		swept := vvtest.Must(SweptNeighbours(t.Context(), rows, k))(t)
+		if !reflect.DeepEqual(swept, vvtest.Must(Neighbours(rows, k, rng))(t)) {
 			t.Errorf("the %d nearest differ", k)
 		}
 	}

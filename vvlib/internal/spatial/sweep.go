@@ -46,7 +46,8 @@ func SweptNeighbours(ctx context.Context, rows *mat.Dense, k int) ([][]int32, er
 				if d >= reach {
 					continue
 				}
-				if found = append(found, candidate{d, order[j]}); len(found) > 2*k {
+				found = append(found, candidate{d, order[j]})
+				if len(found) > 2*k {
 					keepNearest()
 					reach = found[k-1].distance
 				}

@@ -55,7 +55,8 @@ func SurvivesEveryNumber(t *testing.T, model []byte, use func(io.Reader)) {
 			var before, after runtime.MemStats
 			runtime.ReadMemStats(&before)
 			use(bytes.NewReader(damaged))
-			if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 1<<27 {
+			runtime.ReadMemStats(&after)
+			if after.TotalAlloc-before.TotalAlloc > 1<<27 {
 				t.Errorf("…%s made it allocate %d MiB", context, (after.TotalAlloc-before.TotalAlloc)>>20)
 			}
 		}

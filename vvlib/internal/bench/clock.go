@@ -44,7 +44,8 @@ func (c *clock) note(model, step int) {
 	if c.started.IsZero() {
 		c.started = now.at
 	}
-	if l.last = now; l.first.at.IsZero() {
+	l.last = now
+	if l.first.at.IsZero() {
 		l.first = now
 	}
 	if !slices.ContainsFunc(c.laps, func(l lap) bool { return l.last.at.Sub(l.first.at) < c.duration }) {
