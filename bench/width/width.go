@@ -61,11 +61,11 @@ func call(ctx context.Context, feature string, dims int) (err error) {
 		_, err = model().Check(rows())
 	case "check-page":
 		m, t := model(), rows()
-		err = nb.Must(report.ForTable(m, t, nb.Must(m.Check(t)))).WriteFile("check.html", report.HTML)
+		err = nb.Must(report.ForTable(m, t, nb.Must(m.Check(t)))).SaveFile("check.html", "html")
 	case "suggest":
 		_, err = model().Suggest(rows(), 10)
 	case "report":
-		err = report.WriteAll("report", nb.Must(study.Recorded()))
+		err = report.ForCollection(nb.Must(study.Recorded())).SaveFolder("report")
 	case "vae-fit":
 		options := vae.Options{Budget: train.Quick, Steps: 200, Out: "images.vv"}
 		_, err = vae.Fit(ctx, nb.Must(images.ReadPath("images.idx")), options)
