@@ -11,8 +11,8 @@ import (
 	"github.com/gomlx/compute"
 
 	"github.com/vv/vv/vvlib/dataset"
-	"github.com/vv/vv/vvlib/dlgm"
 	"github.com/vv/vv/vvlib/images"
+	"github.com/vv/vv/vvlib/internal/dlgm"
 	"github.com/vv/vv/vvlib/internal/numtext"
 	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/train"

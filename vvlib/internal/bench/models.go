@@ -11,8 +11,8 @@ import (
 	"github.com/gomlx/compute"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/vv/vv/vvlib/dlgm"
 	"github.com/vv/vv/vvlib/images"
+	"github.com/vv/vv/vvlib/internal/dlgm"
 	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/regress"
 	"github.com/vv/vv/vvlib/train"
