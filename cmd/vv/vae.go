@@ -21,7 +21,8 @@ func vaeCommand() *cobra.Command {
 			return errors.New("vae takes fit, check, score, reconstruct, fill or sample")
 		},
 	}
-	cmd.AddCommand(vaeFitCommand(), vaeCheckCommand(), vaeScoreCommand(), vaeReconstructCommand(), vaeFillCommand(), vaeSampleCommand())
+	cmd.AddCommand(vaeFitCommand(), vaeCheckCommand(), vaeScoreCommand())
+	cmd.AddCommand(vaeReconstructCommand(), vaeFillCommand(), vaeSampleCommand())
 	return cmd
 }
 
@@ -49,11 +50,19 @@ func vaeFitCommand() *cobra.Command {
 			return err
 		},
 	}
+	var methods, posteriors []string
+	for _, m := range vae.Methods() {
+		methods = append(methods, m.Name)
+		if m.Name == vae.DefaultMethod {
+			posteriors = m.Posteriors()
+		}
+	}
 	flags := cmd.Flags()
 	flags.StringVarP(&options.Out, "out", "o", "", "file for the model")
-	flags.StringVar(&options.Method, "method", vae.DefaultMethod, "one of "+strings.Join(vae.MethodNames(), ", "))
+	flags.StringVar(&options.Method, "method", vae.DefaultMethod, "one of "+strings.Join(methods, ", "))
 	flags.StringVar((*string)(&options.Budget), "budget", string(train.Laptop), "quick, laptop or paper")
-	flags.StringVar(&options.Posterior, "posterior", "", "for a V3AE, one of "+strings.Join(vae.Posteriors(), ", ")+" (default a Normal)")
+	flags.StringVar(&options.Posterior, "posterior", "",
+		"for a V3AE, one of "+strings.Join(posteriors, ", ")+" (default a Normal)")
 	flags.Uint64Var(&options.Seed, "seed", 0, "random seed")
 	flags.IntVar(&options.Steps, "steps", 0, "most training steps (default the budget's)")
 	flags.Float64Var(&options.Rate, "rate", 0, "learning rate (default the budget's)")
@@ -82,13 +91,14 @@ func onImages(use, short string, run func(*cobra.Command, *vae.Model, images.Set
 
 func vaeCheckCommand() *cobra.Command {
 	var asJSON bool
-	cmd := onImages("check MODEL IMAGES", "Run the paper's seven checks", func(cmd *cobra.Command, model *vae.Model, set images.Set) error {
+	run := func(cmd *cobra.Command, model *vae.Model, set images.Set) error {
 		scores, err := model.Check(cmd.Context(), set)
 		if err != nil {
 			return err
 		}
 		return writeResult(cmd, scores, asJSON)
-	})
+	}
+	cmd := onImages("check MODEL IMAGES", "Run the paper's seven checks", run)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "write one JSON object")
 	return cmd
 }
@@ -102,9 +112,10 @@ func writeResult(cmd *cobra.Command, result any, asJSON bool) error {
 }
 
 func vaeScoreCommand() *cobra.Command {
-	return onImages("score MODEL IMAGES", "Write each image's log predictive density, as CSV", func(cmd *cobra.Command, model *vae.Model, set images.Set) error {
-		return model.WriteScores(cmd.Context(), cmd.OutOrStdout(), set)
-	})
+	return onImages("score MODEL IMAGES", "Write each image's log predictive density, as CSV",
+		func(cmd *cobra.Command, model *vae.Model, set images.Set) error {
+			return model.WriteScores(cmd.Context(), cmd.OutOrStdout(), set)
+		})
 }
 
 // predicting gives a command the folder that its prediction goes to.
@@ -115,14 +126,15 @@ func predicting(cmd *cobra.Command, out *string) *cobra.Command {
 		if mask, err := cmd.Flags().GetString("mask"); err == nil {
 			args = append(args, mask)
 		}
-		return checkOutputFolder(*out, vae.PredictionFiles, args)
+		return checkOutputFolder(*out, vae.Prediction{}.Files(), args)
 	}
 	return cmd
 }
 
 func vaeReconstructCommand() *cobra.Command {
 	var out string
-	return predicting(onImages("reconstruct MODEL IMAGES -o DIR", "Reconstruct images, with each pixel's standard deviation",
+	return predicting(onImages("reconstruct MODEL IMAGES -o DIR",
+		"Reconstruct images, with each pixel's standard deviation",
 		func(cmd *cobra.Command, model *vae.Model, set images.Set) error {
 			p, err := model.Reconstruct(cmd.Context(), set)
 			if err != nil {

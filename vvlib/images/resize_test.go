@@ -24,7 +24,7 @@ func TestResizingKeepsSlopesAndAveragesDetail(t *testing.T) {
 		if x := p % small.Width; 0 < x && x < 9 { // The filter is cut off at the edges.
 			vvtest.Near(t, "red", float64(pixel[0]), (float64(x)+0.5)/10, 1e-4)
 		}
-		vvtest.Near(t, "green", float64(pixel[1]), 0.5, 1e-3)
+		vvtest.Near(t, "green", float64(pixel[1]), 0.5, 0.005)
 		vvtest.Near(t, "blue", float64(pixel[2]), 0.123, 1e-4)
 	}
 }

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/vv/vv/vvlib/figure"
 	"github.com/vv/vv/vvlib/study"
@@ -28,51 +27,81 @@ var publishedVGP = [][3]string{
 // publishedBlock holds no run of ours, and so has no protocol.
 const publishedBlock = "published"
 
+// vgpColumns are the scores of a trial that are averaged.
+var vgpColumns = []string{"bound", "estimate", "active_units", "auxiliary"}
+
 // vgpBlocks are "table-DATASET" and "samples-DATASET" for each data set, and "published".
 func vgpBlocks(r *study.Results) []Block {
-	columns := []string{"bound", "estimate", "active_units", "auxiliary"}
-	g := summarize(r.Trials, columns)
+	g := summarize(r.Trials, vgpColumns)
 	var blocks []Block
 	for _, dataset := range g.datasets {
-		t := Table{Header: []string{"Method", "Bound", "Estimate", "Active units", "Auxiliary gain", "Importance samples", "Test images", "Steps × batch"}}
-		samples := Block{Name: "samples-" + dataset, Heading: "Samples on " + dataset, Text: "Pixel probabilities of images drawn from each model. DRAW's rows are its canvas after each glimpse."}
-		var strips []figure.Strip
-		for _, method := range r.Study.Methods {
-			i := slices.IndexFunc(r.Trials, func(t study.Trial) bool { return t.Dataset == dataset && t.Method == method })
-			if i < 0 {
-				continue
-			}
-			row, v := Cells(method), r.Trials[i].Values
-			for _, column := range columns {
-				row = append(row, Cell{Text: g.cells[cellKey{dataset, method, column}].text(func(x float64) string { return fmt.Sprintf("%.4g", x) })})
-			}
-			t.Rows = append(t.Rows, append(row, Cells(v["importance_samples"], v["test_images"], v["steps"]+" × "+v["batch"])...))
-			stages, err := r.Samples(r.Trials[i].Key)
-			if err != nil {
-				samples.Text += fmt.Sprintf(" Left out: %s (%v).", method, err)
-				continue
-			}
-			strip := figure.Strip{Title: method}
-			for _, stage := range stages {
-				strip.Rows = append(strip.Rows, figure.ImageRow{Images: stage})
-			}
-			strips = append(strips, strip)
-		}
-		if len(strips) > 0 {
-			samples.Figure = new(figure.ImageGrid(samples.Text, figure.Ink, strips...))
-		}
-		blocks = append(blocks, Block{
-			Name: "table-" + dataset, Heading: "Test −log p(x) on " + dataset, Tables: []Table{t},
-			Text: "In nats, as mean±std (trials); lower is better. Compare only rows with the same steps, and a bound only with a bound. " +
-				"IWAE's bound is its own, of several draws. A VGP whose auxiliary gain is 0 has collapsed to mean-field.",
-		}, samples)
+		blocks = append(blocks, vgpTable(r, g, dataset), vgpSamples(r, dataset))
 	}
+	return append(blocks, slidesTable())
+}
+
+func vgpTable(r *study.Results, g grid, dataset string) Block {
+	t := Table{Header: []string{
+		"Method", "Bound", "Estimate", "Active units", "Auxiliary gain", "Importance samples", "Test images", "Steps × batch",
+	}}
+	for _, method := range r.Study.Methods {
+		trials := trialsOf(r, dataset, method)
+		if len(trials) == 0 {
+			continue
+		}
+		row := []string{method}
+		for _, column := range vgpColumns {
+			row = append(row, g.cells[cellKey{dataset, method, column}].text(vgpFormat))
+		}
+		first := trials[0].Values
+		t.Add(append(row, first["importance_samples"], first["test_images"], first["steps"]+" × "+first["batch"])...)
+	}
+	return Block{
+		Name: "table-" + dataset, Heading: "Test −log p(x) on " + dataset, Tables: []Table{t},
+		Text: "In nats, as mean±std (trials); lower is better. Compare only rows with the same steps, " +
+			"and a bound only with a bound. IWAE's bound is its own, of several draws. " +
+			"A VGP whose auxiliary gain is 0 has collapsed to mean-field.",
+	}
+}
+
+func vgpFormat(value float64) string { return fmt.Sprintf("%.4g", value) }
+
+func vgpSamples(r *study.Results, dataset string) Block {
+	b := Block{
+		Name: "samples-" + dataset, Heading: "Samples on " + dataset,
+		Text: "Pixel probabilities of images drawn from each model. DRAW's rows are its canvas after each glimpse.",
+	}
+	var strips []figure.Strip
+	for _, method := range r.Study.Methods {
+		trials := trialsOf(r, dataset, method)
+		if len(trials) == 0 {
+			continue
+		}
+		stages, err := r.Samples(trials[0].Key)
+		if err != nil {
+			b.Text += fmt.Sprintf(" Left out: %s (%v).", method, err)
+			continue
+		}
+		strip := figure.Strip{Title: method}
+		for _, stage := range stages {
+			strip = strip.With("", stage)
+		}
+		strips = append(strips, strip)
+	}
+	if len(strips) > 0 {
+		b.Figure = new(figure.ImageGrid(b.Text, figure.Ink, strips...))
+	}
+	return b
+}
+
+func slidesTable() Block {
 	t := Table{Header: []string{"Published model", "−log p(x)", "Our method of that kind"}}
 	for _, row := range publishedVGP {
-		t.Rows = append(t.Rows, Cells(row[1], row[2], row[0]))
+		t.Add(row[1], row[2], row[0])
 	}
-	return append(blocks, Block{
+	return Block{
 		Name: publishedBlock, Heading: "Published figures, for reference", Tables: []Table{t},
-		Text: "From the slides of Tran, Ranganath and Blei (2016). The rows mix binarisations, networks, bounds and estimates, and had far longer training.",
-	})
+		Text: "From the slides of Tran, Ranganath and Blei (2016). " +
+			"The rows mix binarisations, networks, bounds and estimates, and had far longer training.",
+	}
 }

@@ -28,7 +28,6 @@ type Study struct {
 	labels map[string]string
 	// load prepares one data set.
 	load loader
-	Load loader
 }
 
 type loader func(ctx context.Context, dataset string, c conditions) (task, error)
@@ -65,7 +64,7 @@ type trialRunner interface {
 }
 
 // Studies lists the studies.
-func Studies() []Study { return withLoaders([]Study{toyStudy(), uciStudy(), vaeStudy(), vgpStudy()}) }
+func Studies() []Study { return []Study{toyStudy(), uciStudy(), vaeStudy(), vgpStudy()} }
 
 // Label is what the paper's tables call a method.
 func (s Study) Label(method string) string {

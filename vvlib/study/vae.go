@@ -10,84 +10,110 @@ import (
 	"github.com/vv/vv/vvlib/check"
 	"github.com/vv/vv/vvlib/dataset"
 	"github.com/vv/vv/vvlib/internal/random"
+	"github.com/vv/vv/vvlib/internal/shapes"
 	"github.com/vv/vv/vvlib/train"
 	"github.com/vv/vv/vvlib/vae"
 )
 
+// vaeLatents are the paper's sizes of a code. The generated shapes are as simple as digits.
+var vaeLatents = map[string]int{"fashion-mnist": 25, "mnist": 10, shapes.Name: 10}
+
+// quickTestImages are all that the quick budget scores.
+const quickTestImages = 500
+
 func vaeStudy() Study {
-	return Study{
-		Name: "vae", Methods: vae.MethodNames(), Trials: 5, Budget: Laptop, Load: loadVAE,
-		Datasets: []string{"fashion-mnist", "mnist", dataset.ShapesName}, Optional: []string{dataset.ShapesName},
+	s := Study{
+		Name: "vae", Trials: 5, Budget: Laptop, load: loadVAE, labels: map[string]string{},
+		Datasets: []string{"fashion-mnist", "mnist", shapes.Name}, Optional: []string{shapes.Name},
 		Columns: append(scoreColumns(check.PaperMetrics()), "batch", "codes"),
 	}
+	for _, m := range vae.Methods() {
+		s.Methods = append(s.Methods, m.Name)
+		s.labels[m.Name] = m.Label
+	}
+	return s
 }
 
-func loadVAE(ctx context.Context, name string, s Setting) (Task, error) {
-	data, err := s.Store.Images(ctx, name)
+func loadVAE(ctx context.Context, name string, c conditions) (task, error) {
+	data, err := c.Store.Images(ctx, name)
 	if err != nil {
-		return Task{}, err
+		return task{}, err
 	}
-	if s.Budget == Quick {
-		data.Test = data.Test.First(500)
+	if c.Budget == Quick {
+		data.Test = data.Test.First(quickTestImages)
 	}
 	training := data.Train.Len()
-	if s.Protocol == Corrected {
-		training -= vae.HeldOutImages(training)
+	if c.Protocol == Corrected {
+		training -= data.Train.HeldOutLen()
 	}
-	return Task{Checksum: data.Checksum, Cell: func(method string) (Cell, error) {
-		settings, err := vae.Defaults(method, s.Budget, training)
-		if name != "fashion-mnist" {
-			settings.Latent = 10
+	return task{Checksum: data.Checksum, Cell: func(method string) (cell, error) {
+		settings, err := vae.Options{Method: method, Budget: c.Budget, Latent: vaeLatents[name]}.Settings(training)
+		open := func(device compute.Backend) (trialRunner, error) {
+			return vaeRunner{imageCell{c, data, Key{Dataset: name, Method: method}, device}, settings}, nil
 		}
-		return Cell{Settings: settings, Open: func(device compute.Backend) (Runner, error) {
-			trainer, err := vae.NewTrainer(device, settings, data.Train.Size)
-			return vaeRunner{trainer, settings, s, data, Key{Dataset: name, Method: method}}, err
-		}}, err
+		return cell{Settings: settings, Open: open}, err
 	}}, nil
 }
 
-type vaeRunner struct {
-	*vae.Trainer
-	settings vae.Settings
-	setting  Setting
-	data     dataset.Images
-	key      Key
+// imageCell is one method on one set of images.
+type imageCell struct {
+	conditions
+	data   dataset.Images
+	key    Key
+	device compute.Backend
 }
 
-func (v vaeRunner) Run(ctx context.Context, trial int) (map[string]string, error) {
-	run := vae.Run{Seed: trialSeed(trial), Train: v.data.Train, HeldOut: v.data.Test, Checkpoints: filepath.Join(v.setting.Out, "vae")}
-	if v.setting.Protocol == Corrected {
-		run.HeldOut, run.Train = vae.HoldOut(v.data.Train, run.Seed)
+// Close has nothing to release: a trial takes so much longer than its compiling that each compiles for itself.
+func (imageCell) Close() {}
+
+type vaeRunner struct {
+	imageCell
+	settings vae.Settings
+}
+
+func (v vaeRunner) Run(ctx context.Context, trial int) (values map[string]string, err error) {
+	v.key.Trial = trial
+	run := vae.Run{Seed: trialSeed(trial), Checkpoints: filepath.Join(v.Out, "vae")}
+	if v.Protocol == Published {
+		run.Train, run.HeldOut, run.AsPublished = v.data.Train, v.data.Test, true
+	} else {
+		run.HeldOut, run.Train = v.data.Train.HoldOut(run.Seed)
 	}
-	result, err := v.Fit(ctx, run)
-	if err != nil {
-		return nil, err
+	run.Store = func(model *vae.Model) (err error) {
+		values, err = v.score(ctx, model)
+		if err != nil {
+			return err
+		}
+		return v.keepImages(ctx, model)
 	}
-	model := result.Model
-	if v.setting.Protocol == Published && result.Stop != train.Converged && v.key.Method != "detlefsen" {
-		model = result.Last
-	}
+	_, err = v.settings.Fit(ctx, v.device, run)
+	return values, err
+}
+
+func (v vaeRunner) score(ctx context.Context, model *vae.Model) (map[string]string, error) {
 	scores, err := model.Check(ctx, v.data.Test)
 	if err != nil {
 		return nil, err
 	}
+	training := model.Training()
 	// The best epoch's LL, unless the checks had too few codes to compare with it.
-	if v.setting.Protocol == Published && v.settings.Codes == vae.PredictiveCodes {
-		scores.LL = result.PeakScore()
+	if v.Protocol == Published && v.settings.Codes == vae.PredictiveCodes {
+		scores.LL = training.PeakScore
 	}
-
-	test := v.data.Test
-	shown := test.Subset(test.PerClass(ShownPerClass, random.Stream(0, "shown").Perm(test.Len())))
-	prediction, err := model.Reconstruct(ctx, shown)
-	if err == nil {
-		v.key.Trial = trial
-		err = writeSheet(filepath.Join(v.setting.Out, sheetFile("vae", v.key)), shown, prediction.Mean, prediction.Std, prediction.Sample)
-	}
-	if err != nil {
-		return nil, err
-	}
-	result.RemoveCheckpoints()
-	values := scoreValues(check.PaperMetrics(), scores, result.Report)
-	values["batch"], values["codes"] = strconv.Itoa(v.settings.Batch), strconv.Itoa(v.settings.Codes)
+	values := scoreValues(check.PaperMetrics(), scores, train.Report{Steps: training.Steps, Best: training.Best})
+	values["batch"] = strconv.Itoa(v.settings.Batch)
+	values["codes"] = strconv.Itoa(v.settings.Codes)
 	return values, nil
+}
+
+// keepImages writes the sheet that Results.Strip reads.
+func (v vaeRunner) keepImages(ctx context.Context, model *vae.Model) error {
+	test := v.data.Test
+	order := random.Stream(0, "shown").Perm(test.Len())
+	shown := test.Subset(test.PerClass(shownPerClass, order))
+	p, err := model.Reconstruct(ctx, shown)
+	if err != nil {
+		return err
+	}
+	return writeSheet(filepath.Join(v.Out, sheetFile("vae", v.key)), shown, p.Mean, p.Std, p.Sample)
 }

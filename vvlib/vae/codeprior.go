@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/gomlx/compute"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
@@ -24,28 +23,28 @@ type codePrior struct {
 	Root []float64 `json:"root"`
 }
 
-func (m *Model) fitCodePrior(ctx context.Context, device compute.Backend, set images.Set) error {
-	const draws, ridge = 2048, 1e-6
-	settings := m.description.Settings
-	l, err := newLearner(settings, set.Values())
-	if err != nil {
-		return err
-	}
-	rng := random.Stream(m.Training().Seed, "code prior")
+func (m *Model) fitCodePrior(ctx context.Context, set images.Set) error {
+	const (
+		draws = 2048
+		ridge = 1e-6 // Keeps the covariance positive definite.
+	)
+	latent, rng := m.description.Settings.Latent, random.Stream(m.Training().Seed, "code prior")
 	order := slices.Repeat(rng.Perm(set.Len()), 1+draws/set.Len())[:draws]
-	codes, err := encoder{settings.Latent, 64, l.drawCode}.apply(ctx, device, m.weights, set.Subset(order), rng)
+	drawing := encoder{latent: latent, block: 64, code: m.learner.drawCode}
+	codes, err := drawing.apply(ctx, m.device, m.weights, set.Subset(order), rng) // [draws, latent]
 	if err != nil {
 		return err
 	}
 	var p codePrior
 	var covariance mat.SymDense
 	stat.CovarianceMatrix(&covariance, codes, nil)
-	for j := range settings.Latent {
+	for j := range latent {
 		p.Mean = append(p.Mean, stat.Mean(mat.Col(nil, j, codes), nil))
 		covariance.SetSym(j, j, covariance.At(j, j)*(1+ridge)+ridge)
 	}
 	var factor mat.Cholesky
-	if !factor.Factorize(&covariance) {
+	factorized := factor.Factorize(&covariance)
+	if !factorized {
 		return errors.New("the model's codes are not finite")
 	}
 	p.Root = mat.DenseCopyOf(factor.RawU().T()).RawMatrix().Data
@@ -64,7 +63,8 @@ func (p *codePrior) draw(code []float32, rng *rand.Rand) {
 		noise[i] = rng.NormFloat64()
 		value := noise[i]
 		if p != nil {
-			value = p.Mean[i] + floats.Dot(p.Root[i*len(code):][:i+1], noise[:i+1])
+			row := mat.NewDense(len(code), len(code), p.Root).RawRowView(i)
+			value = p.Mean[i] + floats.Dot(row[:i+1], noise[:i+1])
 		}
 		code[i] = float32(value)
 	}

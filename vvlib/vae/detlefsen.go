@@ -4,6 +4,8 @@ import (
 	. "github.com/gomlx/gomlx/core/graph"
 
 	"github.com/vv/vv/vvlib/dist"
+	"github.com/vv/vv/vvlib/internal/gate"
+	"github.com/vv/vv/vvlib/internal/initial"
 	"github.com/vv/vv/vvlib/internal/op"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/train"
@@ -14,12 +16,22 @@ import (
 // from the training codes. detlefsen_phases.go has its training.
 type detlefsen struct{ design }
 
-const detlefsenCentres = 50
+func newDetlefsen(d design) learner { return detlefsen{d} }
 
-// encode reads the encoder's second half as a variance, of at least 0.01.
+// The constants of the authors' code, which starts k-means ten times.
+const (
+	leastCodeVariance = 0.01
+	leastGamma        = 1e-6 // Added to the Gamma's shape, its rate and its draws.
+	gateCentres       = 50
+	gateWidth         = 0.3
+	farVariance       = 10.0
+	kMeansStarts      = 3
+)
+
+// encode reads the encoder's second half as a variance.
 func (d detlefsen) encode(s net.Scope, x *Node) code {
 	q := d.design.encode(s, x)
-	return code{q.mean, Sqrt(AddScalar(q.std, 0.01))}
+	return code{q.mean, Sqrt(AddScalar(q.std, leastCodeVariance))}
 }
 
 func (d detlefsen) reconstruct(s net.Scope, x *Node, n int, from net.Noise) pixels {
@@ -34,28 +46,40 @@ func (d detlefsen) generate(s net.Scope, z *Node, from net.Noise) pixels {
 	return d.decode(s, z, 1, from)
 }
 
+// decode draws that many variances for each code.
 func (d detlefsen) decode(s net.Scope, z *Node, draws int, from net.Noise) pixels {
-	const tiny = 1e-6
-	precision := dist.Gamma{Shape: op.Tile(d.positive(s, "shape", z, tiny), draws), Rate: op.Tile(d.positive(s, "rate", z, tiny), draws)}
-	dims := []int{1, d.values, draws * z.Shape().Dim(1)}
-	logPrecision := precision.LogDraw(dist.ScoresOf(from.Normal(dims...)), from.Exponential(dims...))
-	gate := dist.Gate{
-		Centres: s.Fixed("centres", net.KMeansCentres(3), detlefsenCentres, d.Latent),
-		Width:   ConstAs(z, [][]float64{{0.3}}), Far: ConstAs(z, [][]float64{{10}}),
+	precision := dist.Gamma{ // [values, columns]
+		Shape: op.Tile(d.positive(s, "shape", z, leastGamma), draws),
+		Rate:  op.Tile(d.positive(s, "rate", z, leastGamma), draws),
 	}
-	variances := gate.Blend(op.Tile(z, draws), Reciprocal(AddScalar(Exp(logPrecision), tiny)))
-	return normalPixels(op.Tile(d.function(s.Frozen(), "mean", z), draws), op.At(variances, 0))
+	columns := draws * z.Shape().Dim(1)
+	scores := dist.ScoresOf(from.Normal(1, d.values, columns))
+	logPrecision := precision.LogDraw(scores, from.Exponential(1, d.values, columns)) // [1, values, columns]
+	extrapolation := gate.Gate{
+		Centres: s.Fixed("centres", initial.KMeansCentres(kMeansStarts), gateCentres, d.Latent),
+		Width:   ConstAs(z, [][]float64{{gateWidth}}),
+		Far:     ConstAs(z, [][]float64{{farVariance}}),
+	}
+	near := Reciprocal(AddScalar(Exp(logPrecision), leastGamma))
+	variance := op.At(extrapolation.Blend(op.Tile(z, draws), near), 0) // [values, columns]
+	mean := op.Tile(d.function(s.Frozen(), "mean", z), draws)          // [values, columns]
+	return normalPixels(mean, variance)
 }
 
 // meanLoss has unit pixel variance and a one-draw KL, whose weight is the batch's extra.
 func (d detlefsen) meanLoss(s net.Scope, batch *train.Batch) *Node {
 	q := d.encode(s, batch.Rows)
-	z := q.draw(1, batch)
+	z := q.draw(1, batch) // [latent, images]
 	one := ConstAs(z, 1)
-	kl := Sub(dist.Normal{Mean: q.mean, Precision: Reciprocal(Square(q.std))}.LogProb(z), dist.Normal{Mean: ZerosLike(one), Precision: one}.LogProb(z))
-	return Sub(Mul(ReduceSum(kl, 0), op.At(batch.Extras, 0)), normalPixels(d.function(s, "mean", z), one).logLikelihood(batch.Rows))
+	logQ := dist.Normal{Mean: q.mean, Precision: Reciprocal(Square(q.std))}.LogProb(z)
+	logPrior := dist.Normal{Mean: ZerosLike(one), Precision: one}.LogProb(z)
+	kl := ReduceSum(Sub(logQ, logPrior), 0) // [images]
+	weighted := Mul(kl, op.At(batch.Extras, 0))
+	likelihood := normalPixels(d.function(s, "mean", z), one).logLikelihood(batch.Rows) // [images]
+	return Sub(weighted, likelihood)
 }
 
 func (d detlefsen) varianceLoss(s net.Scope, batch *train.Batch) *Node {
-	return Neg(d.reconstruct(s, batch.Rows, d.Codes, batch).logDensity(batch.Rows))
+	mixture := d.reconstruct(s, batch.Rows, d.Codes, batch)
+	return Neg(mixture.logDensity(batch.Rows))
 }

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/vv/vv/vvlib/images"
+	"github.com/vv/vv/vvlib/internal/locality"
 	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/internal/spatial"
 	"github.com/vv/vv/vvlib/net"
@@ -20,69 +21,94 @@ import (
 
 // phases fit the encoder and the mean for half of the steps, and then only the variance.
 func (d detlefsen) phases() []phase {
-	mean, variance := d.problem(d.meanLoss), d.scored(d.problem(d.varianceLoss), d)
-	mean.Epsilon, variance.Epsilon = 1e-8, 1e-8
+	mean := d.problem(d.meanLoss)
+	mean.Epsilon = torchEpsilon
+	variance := d.scored(d.problem(d.varianceLoss), d)
+	variance.Epsilon = torchEpsilon
 	variance.BatchRows = d.localBatches().BatchRows()
 	return []phase{{mean, d.planMean}, {variance, d.planVariance}}
 }
 
-// localBatches are 256 of 300 neighbours for the paper's batch of 250.
-func (d detlefsen) localBatches() train.LocalitySampler {
-	picks := (d.Batch + 15) / 16 * 16
-	return train.LocalitySampler{Anchors: 1, Picks: picks, Neighbours: picks * 300 / 256}
+// localBatches are 256 of 300 neighbours for the paper's batch of 250, and in proportion for another.
+func (d detlefsen) localBatches() locality.Sampler {
+	const multiple = 16
+	picks := (d.Batch + multiple - 1) / multiple * multiple
+	return locality.Sampler{Anchors: 1, Picks: picks, Neighbours: picks * 300 / 256}
 }
 
 func (d detlefsen) planMean(_ context.Context, _ compute.Backend, run Run, job *train.Job) error {
-	batches, steps := d.shuffled(run, job.Train), d.Steps/2
-	job.Steps, job.Fill = steps, func(t int, step *train.Step) {
-		batches(step)
-		step.Rates[0], step.Extras[0] = d.rate(t, steps), float32(t)/float32(steps)
+	nextBatch, steps := shuffled(run.Seed, job.Train), d.Steps/2
+	job.Steps = steps
+	job.Fill = func(t int, step *train.Step) {
+		nextBatch(step)
+		step.Rates[0] = d.rate(t, steps)
+		step.Extras[0] = float32(t) / float32(steps) // The weight of the KL.
 	}
 	return nil
 }
 
-func (d detlefsen) planVariance(ctx context.Context, device compute.Backend, run Run, job *train.Job) (err error) {
-	means := encoder{d.Latent, 256, func(s net.Scope, x *Node, _ net.Noise) *Node { return d.encode(s, x).mean }}
-	if job.Inputs, err = means.apply(ctx, device, job.State.Weights, run.Train, nil); err != nil {
+func (d detlefsen) planVariance(ctx context.Context, device compute.Backend, run Run, job *train.Job) error {
+	// The gate's centres are found among the training images' mean codes.
+	meanCode := func(s net.Scope, x *Node, _ net.Noise) *Node { return d.encode(s, x).mean }
+	codes, err := encoder{latent: d.Latent, block: 256, code: meanCode}.apply(ctx, device, job.Weights, run.Train, nil)
+	if err != nil {
 		return err
 	}
 	rng := random.Stream(run.Seed, "neighbours")
-	places, err := principalComponents(run.Train, rng)
+	batches, err := d.neighbourhoods(ctx, run.Train, rng)
 	if err != nil {
 		return err
 	}
-	lists, err := spatial.SweptNeighbours(ctx, places, d.localBatches().Neighbours)
-	if err != nil {
-		return err
-	}
-	// The authors weigh the batches of one sampler by the inclusion of another.
-	batches := d.localBatches().Over(lists)
-	batches.Inclusion = train.LocalitySampler{Anchors: 2, Picks: 8, Neighbours: 10}.Over(lists).Inclusion
-	first, data := d.Steps/2, job.Train
-	job.Steps, job.Fill = d.Steps-first, func(t int, step *train.Step) {
+	done, data := d.Steps/2, job.Train
+	steps := d.Steps - done
+	uncheckedSteps := d.Steps * 6 / 10 // The authors pick the best epoch from the last 40%.
+	job.Inputs, job.Steps = codes, steps
+	job.Fill = func(t int, step *train.Step) {
 		batches.Fill(step, data, rng)
-		step.Rates[0], step.Check = d.rate(t, d.Steps-first), d.checksAfter(first+t) && 10*(first+t+1) > 6*d.Steps
+		step.Rates[0] = d.rate(t, steps)
+		step.Check = d.checksAfter(done+t) && done+t >= uncheckedSteps
 	}
 	return nil
+}
+
+// neighbourhoods are found among the leading principal components.
+func (d detlefsen) neighbourhoods(
+	ctx context.Context, set images.Set, rng *rand.Rand,
+) (*locality.Neighbourhoods, error) {
+	places, err := principalComponents(set, rng)
+	if err != nil {
+		return nil, err
+	}
+	nearest, err := spatial.SweptNeighbours(ctx, places, d.localBatches().Neighbours)
+	if err != nil {
+		return nil, err
+	}
+	// The authors weigh the batches of one sampler by the inclusion of another.
+	batches := d.localBatches().Over(nearest)
+	batches.Inclusion = locality.Sampler{Anchors: 2, Picks: 8, Neighbours: 10}.Over(nearest).Inclusion
+	return batches, nil
 }
 
 // principalComponents projects the images on the directions that hold half of
 // their variance. A sample of them finds so few directions well enough.
 func principalComponents(set images.Set, rng *rand.Rand) (*mat.Dense, error) {
 	const sampled = 500
+	sample := set.Subset(rng.Perm(set.Len())[:min(sampled, set.Len())])
 	var pc stat.PC
-	if !pc.PrincipalComponents(set.Subset(rng.Perm(set.Len())[:min(sampled, set.Len())]).Matrix(), nil) {
+	found := pc.PrincipalComponents(sample.Matrix(), nil)
+	if !found {
 		return nil, errors.New("the images have no principal components")
 	}
-	var directions mat.Dense
-	pc.VectorsTo(&directions)
 	held := pc.VarsTo(nil)
 	floats.CumSum(held, held)
-	kept := 1
-	for held[kept-1] < held[len(held)-1]/2 {
+	total, kept := held[len(held)-1], 1
+	for held[kept-1] < total/2 {
 		kept++
 	}
-	leading := mat.DenseCopyOf(directions.Slice(0, set.Values(), 0, kept).T())
+
+	var directions mat.Dense
+	pc.VectorsTo(&directions)
+	leading := mat.DenseCopyOf(directions.Slice(0, set.Values(), 0, kept).T()) // [kept, values]
 	places := mat.NewDense(set.Len(), kept, nil)
 	for i := range set.Len() {
 		image := set.Subset([]int{i}).Matrix().RawRowView(0)

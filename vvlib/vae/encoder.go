@@ -20,15 +20,17 @@ type encoder struct {
 }
 
 // apply returns [images, latent]. rng may be nil if the codes draw no noise.
-func (e encoder) apply(ctx context.Context, device compute.Backend, weights net.Weights, set images.Set, rng *rand.Rand) (*mat.Dense, error) {
-	graph, err := batched.Compile(device, weights, set.Values(), e.block, func(s net.Scope, x *Node, from net.Noise) []*Node {
-		return []*Node{e.code(s, x, from)}
-	})
+func (e encoder) apply(
+	ctx context.Context, device compute.Backend, weights net.Weights, set images.Set, rng *rand.Rand,
+) (*mat.Dense, error) {
+	build := func(s net.Scope, x *Node, from net.Noise) []*Node { return []*Node{e.code(s, x, from)} }
+	graph, err := batched.Compile(device, weights, set.Values(), e.block, build)
 	if err != nil {
 		return nil, err
 	}
 	codes := mat.NewDense(set.Len(), e.latent, nil)
-	return codes, graph.Each(ctx, set.Pixels, func(int) *rand.Rand { return rng }, func(i int, z [][]float32, _ *rand.Rand) {
+	stream := func(int) *rand.Rand { return rng }
+	return codes, graph.Each(ctx, set.Pixels, stream, func(i int, z [][]float32, _ *rand.Rand) {
 		for j, value := range z[0] {
 			codes.Set(i, j, float64(value))
 		}

@@ -9,34 +9,39 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/vv/vv/vvlib/images"
+	"github.com/vv/vv/vvlib/internal/batched"
 )
 
 const (
-	chains = PredictiveCodes
-	sweeps = 12
-	// The draws that starts are chosen from, and a limit on their values.
-	mostStarts, startValues = 2000, 1 << 22
+	chainsPerImage = PredictiveCodes
+	sweeps         = 12 // Reconstructions in each chain.
+	// The draws that starts are chosen from, and a limit on their values in all.
+	mostStarts, mostStartValues = 2000, 1 << 22
 )
 
 // Fill predicts the pixels that a mask hides, and keeps the others with a Std of 0.
 // masks holds one mask for all images or one for each, and hides where it is above ½.
 // What an image holds under its mask is never read.
 //
-// Each of 20 chains starts the hidden pixels from one of the draws of the prior that
-// best match the others, and then repeatedly reconstructs them from the whole (Rezende,
-// Mohamed and Wierstra, 2014). A chain moves too slowly to leave a poor start. The prediction mixes the chains, so Std covers their disagreement too.
+// Each of 20 chains starts the hidden pixels from one of the draws of the prior that best match the
+// others, since a chain moves too slowly to leave a poor start. It then repeatedly reconstructs them
+// from the whole (Rezende, Mohamed and Wierstra, 2014). The prediction mixes the chains, so Std covers
+// their disagreement too.
 func (m *Model) Fill(ctx context.Context, set, masks images.Set) (Prediction, error) {
 	set, err := m.accept(set)
-	if err == nil {
-		masks, err = m.accept(masks)
-	}
-	if err == nil && masks.Len() != 1 && masks.Len() != set.Len() {
-		err = fmt.Errorf("%s has %d masks; it needs one, or one for each of the %d images", masks.Source, masks.Len(), set.Len())
-	}
 	if err != nil {
 		return Prediction{}, err
 	}
-	starts, err := m.Sample(ctx, max(chains, min(mostStarts, startValues/set.Values())), m.Training().Seed)
+	masks, err = m.accept(masks)
+	if err != nil {
+		return Prediction{}, err
+	}
+	if masks.Len() != 1 && masks.Len() != set.Len() {
+		return Prediction{}, fmt.Errorf("%s has %d masks; it needs one, or one for each of the %d images",
+			masks.Source, masks.Len(), set.Len())
+	}
+	draws := max(chainsPerImage, min(mostStarts, mostStartValues/set.Values()))
+	starts, err := m.Sample(ctx, draws, m.Training().Seed)
 	if err != nil {
 		return Prediction{}, err
 	}
@@ -44,97 +49,117 @@ func (m *Model) Fill(ctx context.Context, set, masks images.Set) (Prediction, er
 	if err != nil {
 		return Prediction{}, err
 	}
+
 	p := newPrediction(set.Size, set.Len())
 	for first := 0; first < set.Len(); first += blockImages {
-		f := filling{p: p, set: set, masks: masks, first: first}
-		f.start(m, starts.Mean, min(blockImages, set.Len()-first))
-		for sweep := range sweeps {
-			err := graph.Each(ctx, f.state.Pixels, func(c int) *rand.Rand { return f.streams[c/chains] }, func(c int, summary [][]float32, rng *rand.Rand) {
-				if f.put(c, summary[meanOutput]); sweep == sweeps-1 {
-					f.last.set(c, summary, rng)
-				}
-			})
-			if err != nil {
-				return Prediction{}, err
-			}
+		var block []masked
+		for i := first; i < min(first+blockImages, set.Len()); i++ {
+			block = append(block, newMasked(set.At(i), masks.At(i%masks.Len())))
 		}
-		f.finish()
+		chains := m.startChains(block, starts.Mean)
+		if err := chains.run(ctx, graph); err != nil {
+			return Prediction{}, err
+		}
+		for i := range block {
+			chains.mix(i, p, first+i)
+		}
 	}
 	return p, nil
 }
 
-// filling is a block of images, from first on. Chain c belongs to its image c/chains.
-type filling struct {
-	p          Prediction
-	set, masks images.Set
-	first      int
-
-	state   images.Set
-	last    Prediction
-	streams []*rand.Rand
+// masked is an image, with the indices of its values on either side of a mask.
+type masked struct {
+	values       []float32
+	seen, hidden []int
 }
 
-func (f *filling) hides(c, j int) bool {
-	return f.masks.At((f.first + c/chains) % f.masks.Len())[j] > 0.5
-}
-
-func (f *filling) start(m *Model, starts images.Set, n int) {
-	f.state, f.last = images.New(f.set.Size, n*chains), newPrediction(f.set.Size, n*chains)
-	var nearest []int
-	for c := range f.state.Len() {
-		if copy(f.state.At(c), f.set.At(f.first+c/chains)); c%chains == 0 {
-			nearest = f.byLikeness(c, starts)
-		}
-		if f.put(c, starts.At(nearest[c%chains])); c%chains == 0 {
-			f.streams = append(f.streams, m.streamOf(f.state.At(c)))
+func newMasked(values, mask []float32) masked {
+	m := masked{values: values}
+	for j, level := range mask {
+		if level > 0.5 {
+			m.hidden = append(m.hidden, j)
+		} else {
+			m.seen = append(m.seen, j)
 		}
 	}
+	return m
 }
 
-// byLikeness orders images by their distance from the pixels that chain c sees.
-func (f *filling) byLikeness(c int, starts images.Set) []int {
-	state, distances, order := f.state.At(c), make([]float64, starts.Len()), make([]int, starts.Len())
-	var seen []int
-	for j := range state {
-		if !f.hides(c, j) {
-			seen = append(seen, j)
-		}
-	}
+// byLikeness orders candidates by their distance from the seen values.
+func (m masked) byLikeness(candidates images.Set) []int {
+	distances := make([]float64, candidates.Len())
 	for k := range distances {
-		start := starts.At(k)
-		for _, j := range seen {
-			miss := float64(start[j] - state[j])
+		candidate := candidates.At(k)
+		for _, j := range m.seen {
+			miss := float64(candidate[j] - m.values[j])
 			distances[k] += miss * miss
 		}
 	}
+	order := make([]int, len(distances))
 	floats.ArgsortStable(distances, order)
 	return order
 }
 
-func (f *filling) put(c int, values []float32) {
-	state := f.state.At(c)
-	for j, v := range values {
-		if f.hides(c, j) {
-			state[j] = max(0, min(1, v))
-		}
+// complete writes the seen values, and a guess at the hidden ones.
+func (m masked) complete(into, guess []float32) {
+	copy(into, m.values)
+	for _, j := range m.hidden {
+		into[j] = max(0, min(1, guess[j]))
 	}
 }
 
-func (f *filling) finish() {
-	for c := 0; c < f.state.Len(); c += chains {
-		i := f.first + c/chains
-		for j, seen := range f.set.At(i) {
-			f.p.Mean.At(i)[j], f.p.Sample.At(i)[j] = seen, seen
-			if !f.hides(c, j) {
-				continue
-			}
-			var mean, square float64
-			for k := c; k < c+chains; k++ {
-				m, s := float64(f.last.Mean.At(k)[j]), float64(f.last.Std.At(k)[j])
-				mean, square = mean+m/chains, square+(m*m+s*s)/chains
-			}
-			f.p.Mean.At(i)[j], f.p.Std.At(i)[j] = float32(mean), float32(math.Sqrt(max(0, square-mean*mean)))
-			f.p.Sample.At(i)[j] = f.last.Sample.At(c)[j]
+// chains are those of a block of images. Chain c belongs to image c/chainsPerImage.
+type chains struct {
+	images  []masked
+	streams []*rand.Rand // One for each image.
+	state   images.Set   // Each chain's completed image.
+	last    Prediction   // Each chain's final reconstruction.
+}
+
+func (m *Model) startChains(block []masked, starts images.Set) chains {
+	n := len(block) * chainsPerImage
+	c := chains{images: block, state: images.New(m.Size(), n), last: newPrediction(m.Size(), n)}
+	for i, image := range block {
+		first := i * chainsPerImage
+		for k, start := range image.byLikeness(starts)[:chainsPerImage] {
+			image.complete(c.state.At(first+k), starts.At(start))
 		}
+		c.streams = append(c.streams, m.streamOf(c.state.At(first)))
+	}
+	return c
+}
+
+func (c chains) run(ctx context.Context, reconstruct *batched.Graph) error {
+	stream := func(chain int) *rand.Rand { return c.streams[chain/chainsPerImage] }
+	for sweep := range sweeps {
+		err := reconstruct.Each(ctx, c.state.Pixels, stream, func(chain int, outputs [][]float32, rng *rand.Rand) {
+			summary, _ := summaryOf(outputs)
+			c.images[chain/chainsPerImage].complete(c.state.At(chain), summary.mean)
+			if sweep == sweeps-1 {
+				c.last.set(chain, summary, rng)
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// mix writes the equal mixture of image i's chains to a place in p.
+func (c chains) mix(i int, p Prediction, place int) {
+	image, first := c.images[i], i*chainsPerImage
+	copy(p.Mean.At(place), image.values)
+	copy(p.Sample.At(place), image.values)
+	for _, j := range image.hidden {
+		var mean, meanSquare float64
+		for chain := first; chain < first+chainsPerImage; chain++ {
+			own, std := float64(c.last.Mean.At(chain)[j]), float64(c.last.Std.At(chain)[j])
+			mean += own / chainsPerImage
+			meanSquare += (own*own + std*std) / chainsPerImage
+		}
+		p.Mean.At(place)[j] = float32(mean)
+		p.Std.At(place)[j] = float32(math.Sqrt(max(0, meanSquare-mean*mean)))
+		p.Sample.At(place)[j] = c.last.Sample.At(first)[j]
 	}
 }

@@ -6,11 +6,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/gomlx/compute"
-
 	"github.com/vv/vv/vvlib/backend"
 	"github.com/vv/vv/vvlib/images"
-	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/prior"
 	"github.com/vv/vv/vvlib/train"
 )
@@ -20,40 +17,50 @@ const (
 	DefaultMethod = "v3ae-gamma"
 	// MinImages is the fewest images that Fit takes.
 	MinImages = 20
+	// PredictiveCodes is the number of components in the posterior predictive.
+	PredictiveCodes = 20
 )
 
 // Options configure a fit. None is required.
 type Options struct {
-	Method string       // One of MethodNames; empty means DefaultMethod.
-	Budget train.Budget // Empty means train.Laptop.
-	Seed   uint64
-	// Steps, Rate and Latent replace the budget's, unless they are 0.
-	Steps  int
-	Rate   float64
-	Latent int
-	// Prior replaces the prior of a V3AE.
+	Method string       // The Name of one of Methods; empty means DefaultMethod.
+	Budget train.Budget // The size of the networks and the length of training; empty means train.Laptop.
+	Seed   uint64       // Decides the split, the starting weights and all noise.
+	Steps  int          // The most updates; 0 means the budget's.
+	Rate   float64      // The learning rate; 0 means the budget's.
+	Latent int          // The size of a code; 0 means 25.
+	// Prior, if not nil, replaces the prior of a V3AE.
 	Prior prior.Prior
-	// Posterior, if not empty, is the one of Posteriors that a V3AE takes for its codes.
+	// Posterior is one of the method's Posteriors, which it then takes for its codes. Empty means a Normal.
 	Posterior string
 
 	// Out, if not empty, is where the model is saved. Until then the fit keeps
 	// checkpoints beside it, from which the same call resumes.
-	Out      string
+	Out string
+	// Progress, if not nil, is called about once a second.
 	Progress func(train.Progress)
 }
 
-// HoldOut parts a set at random: a tenth to decide when to stop, but at most
-// 5,000 images, and the rest to train on.
-func HoldOut(set images.Set, seed uint64) (heldOut, training images.Set) {
-	order, n := random.Stream(seed, "split").Perm(set.Len()), HeldOutImages(set.Len())
-	return set.Subset(order[:n]), set.Subset(order[n:])
+// Settings spells the options out, for that many training images.
+func (o Options) Settings(images int) (Settings, error) {
+	method, err := methodNamed(cmp.Or(o.Method, DefaultMethod))
+	if err != nil {
+		return Settings{}, err
+	}
+	budget, err := budgetNamed(cmp.Or(o.Budget, train.Laptop))
+	if err != nil {
+		return Settings{}, err
+	}
+	s := budget.settings(method, images)
+	s.Steps = cmp.Or(o.Steps, s.Steps)
+	s.Rate = cmp.Or(o.Rate, s.Rate)
+	s.Latent = cmp.Or(o.Latent, s.Latent)
+	s.Prior, s.Posterior = o.Prior, o.Posterior
+	return s, nil
 }
 
-// HeldOutImages is how many of a set HoldOut holds out.
-func HeldOutImages(all int) int { return min(5000, (all+9)/10) }
-
-// Fit trains a model on every core, and keeps the weights that scored best on
-// the images that it holds out.
+// Fit trains a model on every core. It holds out a tenth of the images, at
+// most 5,000, and keeps the weights that scored best on them.
 func Fit(ctx context.Context, set images.Set, o Options) (*Model, error) {
 	if err := set.Validate(); err != nil {
 		return nil, err
@@ -62,42 +69,35 @@ func Fit(ctx context.Context, set images.Set, o Options) (*Model, error) {
 		return nil, fmt.Errorf("%s has %d images; a fit needs at least %d", set.Source, set.Len(), MinImages)
 	}
 	run := Run{Seed: o.Seed, Checkpoints: o.Out, Progress: o.Progress}
-	run.HeldOut, run.Train = HoldOut(set, o.Seed)
-	s, err := Defaults(cmp.Or(o.Method, DefaultMethod), cmp.Or(o.Budget, train.Laptop), run.Train.Len())
+	run.HeldOut, run.Train = set.HoldOut(o.Seed)
+	settings, err := o.Settings(run.Train.Len())
 	if err != nil {
 		return nil, err
 	}
-	s.Steps, s.Rate, s.Latent, s.Prior = cmp.Or(o.Steps, s.Steps), cmp.Or(o.Rate, s.Rate), cmp.Or(o.Latent, s.Latent), o.Prior
-	s.Posterior = o.Posterior
-
-	open := backend.ForLargeModel
-	if o.Budget == train.Quick && s.Steps*set.Values() < 1<<21 {
-		open = func() (compute.Backend, error) { return backend.ForBriefWork(0) }
-	}
-	device, err := open()
+	device, err := backend.For(settings.work(set.Size))
 	if err != nil {
 		return nil, err
 	}
-	backend.Advise(device)
-	trainer, err := NewTrainer(device, s, set.Size)
-	if err != nil {
-		return nil, err
+	run.Store = func(m *Model) error {
+		if err := m.fitCodePrior(ctx, run.Train); err != nil || o.Out == "" {
+			return err
+		}
+		return m.SaveFile(o.Out)
 	}
-	defer trainer.Close()
-	result, err := trainer.Fit(ctx, run)
+	model, err := settings.Fit(ctx, device, run)
 	if errors.Is(err, train.ErrDiverged) {
-		result.RemoveCheckpoints()
-		err = fmt.Errorf("%s: %w; try a learning rate below %g", set.Source, err, s.Rate)
+		err = fmt.Errorf("%s: %w; try a learning rate below %g", set.Source, err, settings.Rate)
 	}
-	if err == nil {
-		err = result.Model.fitCodePrior(ctx, device, run.Train)
+	return model, err
+}
+
+// work estimates training on images of that size, as for an encoder and three decoders.
+func (s Settings) work(size images.Size) backend.Work {
+	const networks = 4
+	weights, inputs := 0, size.Values()
+	for _, units := range s.Hidden {
+		weights += inputs * units
+		inputs = units
 	}
-	if err == nil && o.Out != "" {
-		err = result.Model.SaveFile(o.Out)
-	}
-	if err != nil {
-		return nil, err
-	}
-	result.RemoveCheckpoints()
-	return result.Model, nil
+	return backend.Work{Weights: networks * weights, Rows: s.Batch * s.Codes, Steps: s.Steps}
 }

@@ -10,37 +10,48 @@ import (
 )
 
 // fixed gives every pixel one variance, which is not learned.
-type fixed struct {
-	design
-	variance float64
-}
+type fixed struct{ design }
+
+func newFixed(d design) learner { return autoencoder{d, fixed{d}} }
 
 func (f fixed) decode(s net.Scope, z *Node) pixels {
-	mean := f.function(s, "mean", z)
-	p := normalPixels(mean, ConstAs(mean, f.variance))
+	mean := f.function(s, "mean", z) // [values, codes]
+	p := normalPixels(mean, ConstAs(mean, f.method.variance))
 	p.variance = BroadcastToShape(p.variance, mean.Shape())
 	return p
 }
 
-// gaussian learns a standard deviation, in the mean's decoder or split from it.
-type gaussian struct {
-	design
-	split bool
-}
+// joint learns the mean and the standard deviation in one decoder.
+type joint struct{ design }
 
-func (g gaussian) decode(s net.Scope, z *Node) pixels {
-	if g.split {
-		return normalPixels(g.function(s, "mean", z), Square(net.Positive(g.function(s, "std", z))))
-	}
-	mean, raw := op.Halves(g.decoded(s, "decoder", z, 2*g.values))
+func newJoint(d design) learner { return autoencoder{d, joint{d}} }
+
+func (j joint) decode(s net.Scope, z *Node) pixels {
+	both := j.decoded(s, "decoder", z, 2*j.values) // [2·values, codes]
+	mean, raw := op.Halves(both)                   // [values, codes]
 	return normalPixels(mean, Square(net.Positive(raw)))
 }
 
+// split gives the standard deviation a decoder of its own.
+type split struct{ design }
+
+func newSplit(d design) learner { return autoencoder{d, split{d}} }
+
+func (g split) decode(s net.Scope, z *Node) pixels {
+	mean := g.function(s, "mean", z)             // [values, codes]
+	std := net.Positive(g.function(s, "std", z)) // [values, codes]
+	return normalPixels(mean, Square(std))
+}
+
 // mapVAE adds the log density of each precision under a Gamma prior.
-type mapVAE struct{ gaussian }
+type mapVAE struct{ split }
+
+func newMAP(d design) learner { return autoencoder{d, mapVAE{split{d}}} }
 
 func (m mapVAE) objective(s net.Scope, z *Node, batch *train.Batch) *Node {
 	p := m.decode(s, z)
 	prior := dist.Gamma{Shape: ConstAs(z, m.PriorOptions.Shape), Rate: ConstAs(z, m.PriorOptions.Rate)}
-	return Add(p.logLikelihood(batch.Rows), ReduceSum(prior.LogProb(Reciprocal(p.variance)), 0))
+	likelihood := p.logLikelihood(batch.Rows)         // [codes]
+	logPrior := prior.LogProb(Reciprocal(p.variance)) // [values, codes]
+	return Add(likelihood, ReduceSum(logPrior, 0))
 }

@@ -15,7 +15,7 @@ const testValues, testLatent = 5, 2
 
 func objectives(t *testing.T, method string) (all []losstest.Objective) {
 	t.Helper()
-	s := vvtest.Must(Defaults(method, train.Quick, 100))(t)
+	s := vvtest.Must(Options{Method: method, Budget: train.Quick}.Settings(100))(t)
 	s.Hidden, s.Latent, s.Batch, s.Codes, s.PriorOptions.Components = []int{6}, testLatent, 8, 2, 3
 	for i, p := range vvtest.Must(newLearner(s, testValues))(t).phases() {
 		all = append(all, losstest.New(t, p.problem, []int{testValues, testLatent}[i])) // Detlefsen's centres are codes.
@@ -24,10 +24,10 @@ func objectives(t *testing.T, method string) (all []losstest.Objective) {
 }
 
 func TestGradients(t *testing.T) {
-	for _, method := range MethodNames() {
-		for _, o := range objectives(t, method) {
-			t.Run(method+"/finite differences", o.CheckGradients)
-			t.Run(method+"/both backends", o.CheckBackendsAgree)
+	for _, method := range Methods() {
+		for _, o := range objectives(t, method.Name) {
+			t.Run(method.Name+"/finite differences", o.CheckGradients)
+			t.Run(method.Name+"/both backends", o.CheckBackendsAgree)
 		}
 	}
 }
@@ -45,14 +45,16 @@ func TestLossesMatchTheirDefinitions(t *testing.T) {
 			q := distuv.Gamma{Alpha: 1.5 + positive, Beta: positive}
 			for logLambda := -15.0; logLambda < 6; logLambda += width {
 				lambda := math.Exp(logLambda)
-				sum += width * lambda * q.Prob(lambda) * (normal(1/math.Sqrt(lambda))(x) - penalty*(q.LogProb(lambda)-prior.LogProb(lambda)))
+				likelihood, logRatio := normal(1/math.Sqrt(lambda))(x), q.LogProb(lambda)-prior.LogProb(lambda)
+				sum += width * lambda * q.Prob(lambda) * (likelihood - penalty*logRatio)
 			}
 			return sum
 		}
 	}
 	for method, objective := range map[string]func(x float64) float64{
 		"fixed-1": normal(1), "fixed-0.001": normal(math.Sqrt(0.001)),
-		"vae": normal(positive), "vae-bn": normal(positive), "vae-split": normal(positive), "vae-split-bn": normal(positive),
+		"vae": normal(positive), "vae-bn": normal(positive),
+		"vae-split": normal(positive), "vae-split-bn": normal(positive),
 		"map":      func(x float64) float64 { return normal(positive)(x) + prior.LogProb(1/(positive*positive)) },
 		"student":  distuv.StudentsT{Mu: bias, Sigma: positive + 1e-6, Nu: 3 + positive}.LogProb,
 		"v3ae-vap": overPrecision(0), "v3ae-gamma": overPrecision(1),

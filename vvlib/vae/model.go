@@ -21,7 +21,9 @@ const blockImages = 16
 // collector releases it.
 type Model struct {
 	description description
+	learner     learner
 	weights     net.Weights
+	device      compute.Backend
 	// Each graph is compiled when it is first needed.
 	posterior, chain, prior func() (*batched.Graph, error)
 }
@@ -45,12 +47,15 @@ type Training struct {
 	// Best is the check whose weights were kept. Its score is the held-out log
 	// density with the codes of training, which is lower than with PredictiveCodes.
 	Best train.Check `json:"best"`
+	// PeakScore is the highest score of any check, which exceeds Best's by at most MinDelta. It is not stored.
+	PeakScore float64 `json:"-"`
 }
 
 // String describes the fit in a sentence.
 func (t Training) String() string {
-	return fmt.Sprintf("trained on %d images for %d steps (%s) on %s; kept step %d, whose LL on the %d held-out images is %.1f",
-		t.Images, t.Steps, t.Stop, t.Backend, t.Best.Step, t.HeldOutImages, t.Best.Score)
+	trained := fmt.Sprintf("trained on %d images for %d steps (%s) on %s", t.Images, t.Steps, t.Stop, t.Backend)
+	return fmt.Sprintf("%s; kept step %d, whose LL on the %d held-out images is %.1f",
+		trained, t.Best.Step, t.HeldOutImages, t.Best.Score)
 }
 
 // newModel keeps only the weights that predictions use. So no pseudo-image, which
@@ -68,32 +73,35 @@ func newModel(device compute.Backend, d description, weights net.Weights) (*Mode
 	if err != nil {
 		return nil, err
 	}
-	reconstruction := func(codes int) batched.Func {
+	reconstruct := func(codes int) batched.Func {
 		return func(s net.Scope, x *Node, from net.Noise) []*Node {
 			p := l.reconstruct(s, x, codes, from)
-			return append(p.summary(x.Shape().Dim(1)), InsertAxes(p.logDensity(x), 0))
+			return append(p.summaryOutputs(x.Shape().Dim(1)), InsertAxes(p.logDensity(x), 0))
 		}
 	}
-	_, specs, err := batched.Declare(device, values, 1, reconstruction(1))
+	_, specs, err := batched.Declare(device, values, 1, reconstruct(1))
 	if err != nil {
 		return nil, fmt.Errorf("building the model: %w", err)
 	}
-	m := &Model{description: d, weights: net.Weights{}}
+	m := &Model{description: d, learner: l, weights: net.Weights{}, device: device}
 	for _, spec := range specs {
-		if m.weights[spec.Name], err = weights.For(spec); err != nil {
+		m.weights[spec.Name], err = spec.In(weights)
+		if err != nil {
 			return nil, err
 		}
 	}
 
 	lazily := func(width, block int, build batched.Func) func() (*batched.Graph, error) {
-		return sync.OnceValues(func() (*batched.Graph, error) { return batched.Compile(device, m.weights, width, block, build) })
+		return sync.OnceValues(func() (*batched.Graph, error) {
+			return batched.Compile(device, m.weights, width, block, build)
+		})
 	}
-	m.posterior = lazily(values, blockImages, reconstruction(PredictiveCodes))
-	m.chain = lazily(values, blockImages*chains, func(s net.Scope, x *Node, from net.Noise) []*Node {
-		return l.reconstruct(s, x, 1, from).summary(x.Shape().Dim(1))
+	m.posterior = lazily(values, blockImages, reconstruct(PredictiveCodes))
+	m.chain = lazily(values, blockImages*chainsPerImage, func(s net.Scope, x *Node, from net.Noise) []*Node {
+		return l.reconstruct(s, x, 1, from).summaryOutputs(x.Shape().Dim(1))
 	})
 	m.prior = lazily(d.Settings.Latent, 64, func(s net.Scope, z *Node, from net.Noise) []*Node {
-		return l.generate(s, z, from).summary(z.Shape().Dim(1))
+		return l.generate(s, z, from).summaryOutputs(z.Shape().Dim(1))
 	})
 	return m, nil
 }

@@ -4,8 +4,9 @@ import (
 	"context"
 	"encoding/csv"
 	"io"
-	"os"
+	"maps"
 	"path/filepath"
+	"slices"
 
 	"github.com/vv/vv/vvlib/figure"
 	"github.com/vv/vv/vvlib/images"
@@ -29,35 +30,38 @@ func (m *Model) WriteScores(ctx context.Context, to io.Writer, set images.Set) e
 
 // Strip lays out the first n images as the paper's grids do. data may be empty.
 func (p Prediction) Strip(title string, data images.Set, n int) figure.Strip {
-	rows := []figure.ImageRow{
-		{Label: "data", Images: data.First(n)},
-		{Label: "mean", Images: p.Mean.First(n)},
-		{Label: "std", Images: p.Std.First(n)},
-		{Label: "sample", Images: p.Sample.First(n)},
+	strip := figure.Strip{Title: title}
+	if data.Len() > 0 {
+		strip = strip.With("data", data.First(n))
 	}
-	if data.Len() == 0 {
-		rows = rows[1:]
-	}
-	return figure.Strip{Title: title, Rows: rows}
+	return strip.With("mean", p.Mean.First(n)).With("std", p.Std.First(n)).With("sample", p.Sample.First(n))
 }
 
-// PredictionFiles are the names that WriteFolder writes.
-var PredictionFiles = []string{"mean.npy", "std.npy", "sample.npy", "grid.png"}
+// gridFile has the first few images of a prediction.
+const gridFile, gridImages = "grid.png", 12
+
+// arrays are the prediction's parts, by the names of their files.
+func (p Prediction) arrays() map[string]images.Set {
+	return map[string]images.Set{"mean.npy": p.Mean, "std.npy": p.Std, "sample.npy": p.Sample}
+}
+
+// Files lists the names that WriteFolder writes.
+func (p Prediction) Files() []string { return append(slices.Sorted(maps.Keys(p.arrays())), gridFile) }
 
 // WriteFolder writes the prediction as NumPy arrays, and draws its first twelve
 // images below the data, which may be empty.
 func (p Prediction) WriteFolder(folder string, data images.Set) error {
-	grid, err := figure.ImageGrid("", figure.Natural, p.Strip("", data, 12)).PNG()
-	if err == nil {
-		err = os.MkdirAll(folder, 0o777)
-	}
-	for i, set := range []images.Set{p.Mean, p.Std, p.Sample} {
-		if err == nil {
-			err = atomicfile.Write(filepath.Join(folder, PredictionFiles[i]), set.WriteNPY)
-		}
-	}
+	grid, err := figure.ImageGrid("", figure.Natural, p.Strip("", data, gridImages)).PNG()
 	if err != nil {
 		return err
 	}
-	return atomicfile.WriteBytes(filepath.Join(folder, PredictionFiles[3]), grid)
+	if err := atomicfile.MkdirAll(folder); err != nil {
+		return err
+	}
+	for name, set := range p.arrays() {
+		if err := atomicfile.Write(filepath.Join(folder, name), set.WriteNPY); err != nil {
+			return err
+		}
+	}
+	return atomicfile.WriteBytes(filepath.Join(folder, gridFile), grid)
 }

@@ -20,7 +20,8 @@ func loadAndUse(t *testing.T, from io.Reader) {
 
 func TestNoNumberInAHeaderIsTrusted(t *testing.T) {
 	t.Setenv("GOMLX_BACKEND", "go")
-	vvtest.SurvivesEveryNumber(t, vvtest.Must(os.ReadFile("testdata/format1.vv"))(t), func(from io.Reader) { loadAndUse(t, from) })
+	good := vvtest.Must(os.ReadFile("testdata/format1.vv"))(t)
+	vvtest.SurvivesEveryNumber(t, good, func(from io.Reader) { loadAndUse(t, from) })
 }
 
 func FuzzLoad(f *testing.F) {

@@ -7,10 +7,17 @@ import (
 	"github.com/vv/vv/vvlib/net"
 )
 
-// student learns a Student-t of ν ≥ 3, which is a Gamma(ν/2, scale²·ν/2) precision integrated out.
+// student learns a Student-t, which is a Gamma(ν/2, scale²·ν/2) precision integrated out.
 type student struct{ design }
 
+func newStudent(d design) learner { return autoencoder{d, student{d}} }
+
 func (t student) decode(s net.Scope, z *Node) pixels {
-	shape := MulScalar(t.positive(s, "freedom", z, 3), 0.5)
-	return studentPixels(t.function(s, "mean", z), dist.Gamma{Shape: shape, Rate: Mul(shape, Square(t.positive(s, "scale", z, 1e-6)))})
+	// The authors' floors. The first keeps the variance finite.
+	const leastDegrees, leastScale = 3, 1e-6
+	degrees := t.positive(s, "freedom", z, leastDegrees) // ν, [values, codes]
+	shape := MulScalar(degrees, 0.5)
+	mean := t.function(s, "mean", z)
+	scale := t.positive(s, "scale", z, leastScale)
+	return studentPixels(mean, dist.Gamma{Shape: shape, Rate: Mul(shape, Square(scale))})
 }

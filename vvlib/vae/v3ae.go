@@ -1,82 +1,101 @@
 package vae
 
 import (
+	"slices"
+
 	. "github.com/gomlx/gomlx/core/graph"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/vv/vv/vvlib/dist"
-	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/prior"
 	"github.com/vv/vv/vvlib/train"
 )
 
-// pseudoImages is the number of components of the VAMP priors.
-const pseudoImages = 100
+// leastShape is the authors' floor on α, which keeps the predictive variance β/(α−1) under 2β.
+const leastShape = 1.5
+
+// mixingLayers are those of the authors' network from a code to a mixture's weights.
+var mixingLayers = []int{10, 10, 10}
 
 // v3ae is variational variance: each pixel's precision is latent, with q(λ|z) = Gamma(α, β).
 type v3ae struct {
 	design
-	prior     prior.Prior
-	leastRate float64
+	prior prior.Prior
 }
 
-func newV3AE(d design, kind prior.Kind, mixture bool) v3ae {
+func newV3AE(d design) learner {
 	v := v3ae{design: d, prior: d.Prior}
 	if v.prior == nil {
-		v.prior = kind.New(d.PriorOptions)
+		kinds := prior.Kinds()
+		own := slices.IndexFunc(kinds, func(k prior.Kind) bool { return k.Name == d.method.prior.kind })
+		v.prior = kinds[own].New(d.PriorOptions)
 	}
-	if mixture {
-		v.leastRate = 1e-3
-	}
-	return v
+	return autoencoder{d, v}
 }
 
+// precision is q(λ|z), [values, codes].
 func (v v3ae) precision(s net.Scope, z *Node) dist.Gamma {
-	return dist.Gamma{Shape: v.positive(s, "shape", z, 1.5), Rate: v.positive(s, "rate", z, v.leastRate)}
+	return dist.Gamma{
+		Shape: v.positive(s, "shape", z, leastShape),
+		Rate:  v.positive(s, "rate", z, v.method.prior.leastRate),
+	}
 }
 
 func (v v3ae) decode(s net.Scope, z *Node) pixels {
-	return studentPixels(v.function(s, "mean", z), v.precision(s, z))
+	mean := v.function(s, "mean", z)
+	return studentPixels(mean, v.precision(s, z))
 }
 
 // objective is E log N(x | μ, 1/λ) − KL(q(λ|z) ‖ prior).
 func (v v3ae) objective(s net.Scope, z *Node, batch *train.Batch) *Node {
 	q := v.precision(s, z)
-	fit := ReduceSum(dist.ExpectedLogLikelihood(repeated(batch.Rows, z), v.function(s, "mean", z), q), 0)
-
-	// VAMP's components are drawn too, and draw k of the images meets draw k of them.
-	groups := 1
-	if _, drawn := v.prior.(prior.VAMP); drawn {
-		groups = v.Codes
-	}
-	group := func(x *Node, k int) *Node {
-		size := x.Shape().Dim(1) / groups
-		return Slice(x, AxisRange(), AxisRange(k*size, (k+1)*size))
-	}
-	components, kl := map[*Node]dist.Gamma{}, make([]*Node, groups)
-	for k := range kl {
-		z := group(z, k)
-		draws := func() dist.Rule { return dist.MonteCarlo(batch.Normal(1, v.values, z.Shape().Dim(1))) }
-		kl[k] = v.prior.KL(prior.Model{
-			Scope: s.In("prior"), Inputs: v.values, Rule: draws, Draws: draws,
-			Logits: func(n int) *Node { return v.mlp([]int{10, 10, 10}).Apply(s.In("prior").In("logits"), z, n) },
-			Posterior: func(images *Node) dist.Gamma {
-				if _, ok := components[images]; !ok {
-					codes, _ := v.codes(s, images, groups, batch, v)
-					components[images] = v.precision(s, codes)
-				}
-				return dist.Gamma{Shape: group(components[images].Shape, k), Rate: group(components[images].Rate, k)}
-			},
-		}, dist.Gamma{Shape: group(q.Shape, k), Rate: group(q.Rate, k)})
-	}
-	return Sub(fit, Concatenate(kl, 0))
+	x := repeated(batch.Rows, z)                                // [values, codes]
+	mean := v.function(s, "mean", z)                            // [values, codes]
+	fit := ReduceSum(dist.ExpectedLogLikelihood(x, mean, q), 0) // [codes]
+	return Sub(fit, v.divergence(s, z, q, batch))
 }
 
-// startingImages are where pseudo-images start: at least n random training
-// images, as many of each class as of any other.
-func startingImages(run Run, n int) *mat.Dense {
-	order := random.Stream(run.Seed, "pseudo-images").Perm(run.Train.Len())
-	classes := len(run.Train.PerClass(1, order))
-	return run.Train.Subset(run.Train.PerClass((max(n, pseudoImages)+classes-1)/classes, order)).Matrix()
+// divergence is KL(q ‖ prior) for each code. Where the prior's components are
+// drawn too, draw k of the images meets draw k of them.
+func (v v3ae) divergence(s net.Scope, z *Node, q dist.Gamma, batch *train.Batch) *Node {
+	groups := 1
+	if v.method.prior.drawn {
+		groups = v.Codes
+	}
+	// All groups' components come from one pass through the networks.
+	components := map[*Node]dist.Gamma{}
+	componentsAt := func(images *Node) dist.Gamma {
+		if _, known := components[images]; !known {
+			codes, _ := v.codes(s, images, groups, batch, v) // [latent, groups·K]
+			components[images] = v.precision(s, codes)
+		}
+		return components[images]
+	}
+
+	own := s.In("prior")
+	divergences := make([]*Node, groups)
+	for k := range groups {
+		group := columnGroup{k, groups}
+		codes := group.of(z) // [latent, codes/groups]
+		draws := func() dist.Rule { return dist.MonteCarlo(batch.Normal(1, v.values, codes.Shape().Dim(1))) }
+		model := prior.Model{
+			Scope: own, Inputs: v.values, Rule: draws, Draws: draws,
+			Logits:    func(n int) *Node { return v.mlp(mixingLayers).Apply(own.In("logits"), codes, n) },
+			Posterior: func(images *Node) dist.Gamma { return group.ofGamma(componentsAt(images)) },
+		}
+		divergences[k] = v.prior.KL(model, group.ofGamma(q))
+	}
+	return Concatenate(divergences, 0)
+}
+
+// columnGroup is one of several equal runs of columns.
+type columnGroup struct{ index, count int }
+
+func (g columnGroup) of(x *Node) *Node {
+	size := x.Shape().Dim(1) / g.count
+	return Slice(x, AxisRange(), AxisRange(g.index*size, (g.index+1)*size))
+}
+
+func (g columnGroup) ofGamma(q dist.Gamma) dist.Gamma {
+	return dist.Gamma{Shape: g.of(q.Shape), Rate: g.of(q.Rate)}
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gomlx/compute/support/xslices"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/vv/vv/vvlib/images"
@@ -35,15 +36,19 @@ func plain(n int, seed uint64) images.Set {
 	return s
 }
 
-func smallTrainer(t *testing.T, method string, steps int) *vae.Trainer {
+// small settings are those of a method, which may be followed by "/" and a posterior.
+func small(t *testing.T, method string, steps int) vae.Settings {
 	t.Helper()
 	method, posterior, _ := strings.Cut(method, "/")
-	s := vvtest.Must(vae.Defaults(method, train.Quick, 300))(t)
-	s.Hidden, s.Latent, s.Batch, s.Steps, s.Rate = []int{16}, 2, 32, steps, 0.02
-	s.Posterior = posterior
-	trainer := vvtest.Must(vae.NewTrainer(vvtest.Backend(t), s, plain(1, 0).Size))(t)
-	t.Cleanup(trainer.Close)
-	return trainer
+	options := vae.Options{Method: method, Posterior: posterior, Budget: train.Quick, Steps: steps, Rate: 0.02, Latent: 2}
+	s := vvtest.Must(options.Settings(300))(t)
+	s.Hidden, s.Batch = []int{16}, 32
+	return s
+}
+
+func fitted(t *testing.T, s vae.Settings, run vae.Run) *vae.Model {
+	t.Helper()
+	return vvtest.Must(s.Fit(t.Context(), vvtest.Backend(t), run))(t)
 }
 
 func smallRun() vae.Run { return vae.Run{Seed: 1, Train: plain(300, 1), HeldOut: plain(50, 2)} }
@@ -55,44 +60,71 @@ func saved(t *testing.T, m *vae.Model) []byte {
 	return file.Bytes()
 }
 
+// contrasted images are 8×8, and nearly black or nearly white, with a little noise. Unit pixel
+// variance is so wide that no less of a difference between images is worth a code's KL.
+func contrasted(n int, seed uint64) images.Set {
+	s, rng := images.New(images.Size{Height: 8, Width: 8, Channels: 1}, n), random.Stream(seed, "contrasted")
+	for i := range n {
+		brightness := 0.1 + 0.8*float64(rng.IntN(2))
+		for j := range s.At(i) {
+			s.At(i)[j] = float32(max(0, min(1, brightness+noiseStd*rng.NormFloat64())))
+		}
+	}
+	return s
+}
+
 func TestContract(t *testing.T) {
-	test := plain(200, 3)
-	for _, method := range append(vae.MethodNames(), "v3ae-gamma/mixture", "v3ae-gamma/flow", "v3ae-gamma/hvi", "v3ae-vamp/vgp") {
+	run, test := vae.Run{Seed: 1, Train: contrasted(300, 1), HeldOut: contrasted(50, 2)}, contrasted(100, 3)
+	methods := xslices.Map(vae.Methods(), vae.Method.String)
+	for _, method := range append(methods, "v3ae-gamma/mixture", "v3ae-gamma/flow", "v3ae-gamma/hvi", "v3ae-vamp/vgp") {
 		t.Run(method, func(t *testing.T) {
-			trainer := smallTrainer(t, method, 400)
-			file := saved(t, vvtest.Must(trainer.Fit(t.Context(), smallRun()))(t).Model)
-			if !bytes.Equal(file, saved(t, vvtest.Must(trainer.Fit(t.Context(), smallRun()))(t).Model)) {
+			t.Parallel()
+			s := small(t, method, 300)
+			file := saved(t, fitted(t, s, run))
+			if !bytes.Equal(file, saved(t, fitted(t, s, run))) {
 				t.Error("one seed gave two models")
 			}
 			model := vvtest.Must(vae.Load(bytes.NewReader(file)))(t)
 			if !bytes.Equal(file, saved(t, model)) || bytes.Contains(file, []byte(`"prior/`)) {
 				t.Error("the model changed on loading, or holds weights of its prior")
 			}
-
-			// Unit pixel variance is too wide for a code to be worth its KL.
-			scores, mostError := vvtest.Must(model.Check(t.Context(), test))(t), 0.11
-			if method == "fixed-1" || method == "detlefsen" {
-				mostError = 0.2
-			}
-			vvtest.Near(t, "mean RMSE", scores.MeanRMSE, 0, mostError)
-			vvtest.Near(t, "mean score", stat.Mean(vvtest.Must(model.Score(t.Context(), test))(t), nil), scores.LL, 1e-9)
-			// A true sample misses by the predictive variance plus the mean's own error.
-			want := math.Sqrt(scores.VarBias + 2*scores.MeanRMSE*scores.MeanRMSE)
-			vvtest.Near(t, "sample RMSE", scores.SampleRMSE, want, 0.15*want)
-
-			all, one := vvtest.Must(model.Reconstruct(t.Context(), test))(t), vvtest.Must(model.Reconstruct(t.Context(), test.Subset([]int{37})))(t)
-			if !slices.Equal(all.Std.At(37), one.Std.Pixels) || !slices.Equal(all.Sample.At(37), one.Sample.Pixels) {
-				t.Error("an image is predicted differently alone")
-			}
-			drawn := vvtest.Must(model.Sample(t.Context(), 100, 1))(t)
-			var top, bottom []float64
-			for i := range drawn.Mean.Len() {
-				top, bottom = append(top, mean(drawn.Mean.At(i)[:8])), append(bottom, mean(drawn.Mean.At(i)[8:]))
-			}
-			if r := stat.Correlation(top, bottom, nil); mostError < 0.2 && !(r > 0.8) {
-				t.Errorf("the halves of new images have a correlation of %g, and should be equally bright", r)
-			}
+			checkScores(t, model, test)
+			checkAlone(t, model, test)
+			checkNewImages(t, model)
 		})
+	}
+}
+
+func checkScores(t *testing.T, model *vae.Model, test images.Set) {
+	t.Helper()
+	scores := vvtest.Must(model.Check(t.Context(), test))(t)
+	vvtest.Near(t, "mean RMSE", scores.MeanRMSE, 0, 0.15) // Ignoring the image costs 0.4.
+	each := vvtest.Must(model.Score(t.Context(), test))(t)
+	vvtest.Near(t, "mean score", stat.Mean(each, nil), scores.LL, 1e-9)
+	// A true sample misses by the predictive variance plus the mean's own error.
+	want := math.Sqrt(scores.VarBias + 2*scores.MeanRMSE*scores.MeanRMSE)
+	vvtest.Near(t, "sample RMSE", scores.SampleRMSE, want, 0.15*want)
+}
+
+func checkAlone(t *testing.T, model *vae.Model, test images.Set) {
+	t.Helper()
+	all := vvtest.Must(model.Reconstruct(t.Context(), test))(t)
+	one := vvtest.Must(model.Reconstruct(t.Context(), test.Subset([]int{37})))(t)
+	if !slices.Equal(all.Std.At(37), one.Std.Pixels) || !slices.Equal(all.Sample.At(37), one.Sample.Pixels) {
+		t.Error("an image is predicted differently alone")
+	}
+}
+
+func checkNewImages(t *testing.T, model *vae.Model) {
+	t.Helper()
+	drawn := vvtest.Must(model.Sample(t.Context(), 100, 1))(t).Mean
+	var top, bottom []float64
+	for i := range drawn.Len() {
+		top = append(top, mean(drawn.At(i)[:drawn.Values()/2]))
+		bottom = append(bottom, mean(drawn.At(i)[drawn.Values()/2:]))
+	}
+	if r := stat.Correlation(top, bottom, nil); !(r > 0.8) {
+		t.Errorf("the halves of new images have a correlation of %g, and should be equally bright", r)
 	}
 }
 
@@ -105,16 +137,18 @@ func mean(values []float32) (m float64) {
 
 func TestFixedVarianceGivesTheDensityOfAMixtureOfNormals(t *testing.T) {
 	// At unit variance the components nearly agree, so the mixture is the Normal at their mean.
-	model, test := vvtest.Must(smallTrainer(t, "fixed-1", 400).Fit(t.Context(), smallRun()))(t).Model, plain(50, 3)
+	model, test := fitted(t, small(t, "fixed-1", 400), smallRun()), plain(50, 3)
 	scores := vvtest.Must(model.Check(t.Context(), test))(t)
 	vvtest.Near(t, "LL", scores.LL, -8*(math.Log(2*math.Pi)+scores.MeanRMSE*scores.MeanRMSE), 0.05)
 }
 
 func TestAModelFindsOddImagesAndFillsMaskedPixels(t *testing.T) {
-	model, test := vvtest.Must(smallTrainer(t, "v3ae-gamma", 1500).Fit(t.Context(), smallRun()))(t).Model, plain(100, 3)
+	model, test := fitted(t, small(t, "v3ae-gamma", 1500), smallRun()), plain(100, 3)
 	odd := test.Subset([]int{0})
 	odd.Pixels[0], odd.Pixels[5] = 0, 1
-	if got, usual := vvtest.Must(model.Score(t.Context(), odd))(t)[0], vvtest.Must(model.Score(t.Context(), test))(t); got >= slices.Min(usual) {
+	got := vvtest.Must(model.Score(t.Context(), odd))(t)[0]
+	usual := vvtest.Must(model.Score(t.Context(), test))(t)
+	if got >= slices.Min(usual) {
 		t.Errorf("the odd image scores %g, and usual ones from %g", got, slices.Min(usual))
 	}
 
@@ -149,25 +183,27 @@ func TestAModelFindsOddImagesAndFillsMaskedPixels(t *testing.T) {
 
 func TestAnInterruptedRunEndsWithTheSameModel(t *testing.T) {
 	for _, method := range []string{"vae-bn", "detlefsen"} {
-		trainer, run, folder := smallTrainer(t, method, 1200), smallRun(), t.TempDir()
-		want := saved(t, vvtest.Must(trainer.Fit(t.Context(), run))(t).Model)
+		s, run, folder := small(t, method, 1200), smallRun(), t.TempDir()
+		want := saved(t, fitted(t, s, run))
 		run.Checkpoints = filepath.Join(folder, "model")
 		for stops := 0; ; stops++ {
 			ctx, cancel := context.WithCancel(t.Context())
 			calls := 0
 			run.Progress = func(train.Progress) {
-				if calls++; calls == 3 {
+				calls++
+				if calls == 3 {
 					cancel()
 				}
 			}
-			result, err := trainer.Fit(ctx, run)
-			if cancel(); errors.Is(err, context.Canceled) {
+			model, err := s.Fit(ctx, vvtest.Backend(t), run)
+			cancel()
+			if errors.Is(err, context.Canceled) {
 				continue
 			}
-			if vvtest.OK(t, err); stops < 2 || !bytes.Equal(saved(t, result.Model), want) {
-				t.Errorf("%s: after %d stops, the same model: %t", method, stops, bytes.Equal(saved(t, result.Model), want))
+			vvtest.OK(t, err)
+			if same := bytes.Equal(saved(t, model), want); stops < 2 || !same {
+				t.Errorf("%s: after %d stops, the same model: %t", method, stops, same)
 			}
-			result.RemoveCheckpoints()
 			break
 		}
 		if left := vvtest.Must(os.ReadDir(folder))(t); len(left) > 0 {
@@ -202,8 +238,10 @@ func TestAStoredModelStillPredicts(t *testing.T) {
 }
 
 func TestNewImagesLookLikeTheDataAfterShortTraining(t *testing.T) {
-	fitted := vvtest.Must(vae.Fit(t.Context(), plain(300, 1), vae.Options{Budget: train.Quick, Steps: 300, Latent: 4}))(t)
-	drawn := vvtest.Must(vvtest.Must(vae.Load(bytes.NewReader(saved(t, fitted))))(t).Sample(t.Context(), 1000, 1))(t)
+	options := vae.Options{Budget: train.Quick, Steps: 300, Latent: 4}
+	file := saved(t, vvtest.Must(vae.Fit(t.Context(), plain(300, 1), options))(t))
+	model := vvtest.Must(vae.Load(bytes.NewReader(file)))(t)
+	drawn := vvtest.Must(model.Sample(t.Context(), 1000, 1))(t)
 	var brightness []float64
 	for i := range drawn.Mean.Len() {
 		brightness = append(brightness, mean(drawn.Mean.At(i)))

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gomlx/compute"
+	"github.com/gomlx/compute/support/xslices"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/vv/vv/vvlib/images"
@@ -30,13 +31,14 @@ func named(r *Result, o Options) (fitFunc, error) {
 	if err == nil {
 		return fit, nil
 	}
-	if m, err := vae.MethodNamed(strings.TrimPrefix(r.Name, "vae:")); err == nil {
-		return autoencoder(r, m, o)
+	autoencoders := xslices.Map(vae.Methods(), vae.Method.String)
+	if name := strings.ToLower(strings.TrimPrefix(r.Name, "vae:")); slices.Contains(autoencoders, name) {
+		return autoencoder(r, name, o)
 	}
 	if slices.Contains(dlgm.Methods(), r.Name) {
 		return binaryImages(r, o)
 	}
-	return nil, fmt.Errorf("%w, and for images %s", err, strings.Join(append(vae.MethodNames(), dlgm.Methods()...), ", "))
+	return nil, fmt.Errorf("%w, and for images %s", err, strings.Join(append(autoencoders, dlgm.Methods()...), ", "))
 }
 
 func regression(r *Result, o Options) (fitFunc, error) {
@@ -72,35 +74,25 @@ func noisyImages(seed uint64) images.Set {
 	return set
 }
 
-func autoencoder(r *Result, method vae.Method, o Options) (fitFunc, error) {
-	settings, err := vae.Defaults(method.Name, train.Paper, rows)
+func autoencoder(r *Result, method string, o Options) (fitFunc, error) {
+	settings, err := vae.Options{Method: method, Budget: train.Paper}.Settings(rows)
 	settings.Batch, settings.Codes = 256, cmp.Or(o.Codes, settings.Codes)
 	settings.Steps, settings.CheckEvery = o.endless(), o.endless()
 	r.Features, r.Targets, r.Codes = size.Values(), size.Values(), settings.Codes
 	return func(ctx context.Context, device compute.Backend, seed uint64, progress func(train.Progress)) error {
 		set := noisyImages(seed)
-		trainer, err := vae.NewTrainer(device, settings, size)
-		if err != nil {
-			return err
-		}
-		defer trainer.Close()
-		_, err = trainer.Fit(ctx, vae.Run{Seed: seed, Train: set, HeldOut: set.First(1), Progress: progress})
+		_, err := settings.Fit(ctx, device, vae.Run{Seed: seed, Train: set, HeldOut: set.First(1), Progress: progress})
 		return err
 	}, err
 }
 
 func binaryImages(r *Result, o Options) (fitFunc, error) {
-	settings, err := dlgm.Defaults(r.Name, train.Laptop)
+	settings, _, err := dlgm.Defaults(r.Name, train.Laptop)
 	settings.Steps, settings.Latents[0] = o.endless(), cmp.Or(o.Latent, settings.Latents[0])
 	r.Features, r.Targets = size.Values(), size.Values()
 	return func(ctx context.Context, device compute.Backend, seed uint64, progress func(train.Progress)) error {
 		set := dlgm.Binarize(noisyImages(seed), random.Stream(seed, "binarisation"))
-		trainer, err := dlgm.NewTrainer(device, settings, size)
-		if err != nil {
-			return err
-		}
-		defer trainer.Close()
-		_, err = trainer.Fit(ctx, dlgm.Run{Seed: seed, Train: set, HeldOut: set.First(1), Progress: progress})
+		_, err := settings.Fit(ctx, device, dlgm.Run{Seed: seed, Train: set, HeldOut: set.First(1), Progress: progress})
 		return err
 	}, err
 }

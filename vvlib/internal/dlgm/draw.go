@@ -1,7 +1,6 @@
 package dlgm
 
 import (
-	"github.com/gomlx/compute/shapes"
 	. "github.com/gomlx/gomlx/core/graph"
 
 	"github.com/vv/vv/vvlib/infer"
@@ -13,85 +12,76 @@ import (
 // Danihelka, Graves, Rezende and Wierstra, 2015). It is unrolled, since GoMLX has no gradient through a loop.
 type draw struct{ design }
 
+// patchScale multiplies what is written. A filter spreads each value over
+// several pixels, and a logit needs to move by several units.
+const patchScale = 10
+
 // lstm is a cell's state, [units, columns].
 type lstm struct{ memory, output *Node }
 
+// The parts of an LSTM's affine map.
+const (
+	forgetGate = iota
+	inputGate
+	candidate
+	outputGate
+	lstmParts
+)
+
 func (l lstm) step(s net.Scope, inputs ...*Node) lstm {
-	gates := net.MLP{}.Apply(s, Concatenate(append(inputs, l.output), 0), 4*l.output.Shape().Dim(0))
-	gates = Reshape(gates, 4, -1, gates.Shape().Dim(1))
-	// The forget gate starts open.
-	memory := Add(Mul(Sigmoid(OnePlus(op.At(gates, 0))), l.memory), Mul(Sigmoid(op.At(gates, 1)), Tanh(op.At(gates, 2))))
-	return lstm{memory, Mul(Sigmoid(op.At(gates, 3)), Tanh(memory))}
-}
+	units := l.output.Shape().Dim(0)
+	seen := Concatenate(append(inputs, l.output), 0)
+	parts := Reshape(net.MLP{}.Apply(s, seen, lstmParts*units), lstmParts, units, -1) // [lstmParts, units, columns]
 
-// window is a grid of Gaussian filters. Columns come first here, for batched products.
-type window struct {
-	down, across *Node // [columns, side, height or width]; each filter sums to 1.
-	gain         *Node // [1, columns]
-}
-
-// window starts over the whole image.
-func (d draw) window(s net.Scope, state *Node, side int) window {
-	p := net.MLP{ZeroOutput: true}.Apply(s, state, 5)
-	parameter := func(i int) *Node { return Reshape(op.At(p, i), -1, 1, 1) }
-	count := func(dims ...int) *Node { return Iota(p.Graph(), shapes.Make(p.DType(), dims...), 1+min(1, dims[2]-1)) }
-	filters := func(centre *Node, pixels int) *Node {
-		stride := MulScalar(Exp(parameter(2)), float64(pixels-1)/float64(side-1))
-		places := Add(MulScalar(OnePlus(centre), float64(pixels-1)/2), Mul(stride, AddScalar(count(1, side, 1), -float64(side-1)/2)))
-		bumps := Exp(Mul(Square(Sub(count(1, 1, pixels), places)), MulScalar(Exp(Neg(parameter(3))), -0.25)))
-		return Div(bumps, AddScalar(ReduceAndKeep(bumps, ReduceSum, 2), 1e-4))
-	}
-	return window{filters(parameter(0), d.Height), filters(parameter(1), d.Width), Exp(Slice(p, AxisElem(4)))}
-}
-
-// read is γ·F_y·X·F_xᵀ, from [pixels, columns] to [side², columns].
-func (w window) read(x *Node) *Node {
-	columns := x.Shape().Dim(1)
-	x = Reshape(Transpose(x, 0, 1), columns, w.down.Shape().Dim(2), -1)
-	patch := Einsum("cuw,cvw->cuv", Einsum("cuh,chw->cuw", w.down, x), w.across)
-	return Mul(Transpose(Reshape(patch, columns, -1), 0, 1), w.gain)
-}
-
-// write is F_yᵀ·P·F_x/γ, from [side², columns] to [pixels, columns].
-func (w window) write(patch *Node) *Node {
-	columns := patch.Shape().Dim(1)
-	patch = Reshape(Transpose(Div(patch, w.gain), 0, 1), columns, w.down.Shape().Dim(1), -1)
-	return Transpose(Reshape(Einsum("cuh,cuw->chw", w.down, Einsum("cuv,cvw->cuw", patch, w.across)), columns, -1), 0, 1)
-}
-
-// paint returns the canvas after each glimpse, whose code comes from the canvas and the decoder so far.
-func (d draw) paint(s net.Scope, columns int, code func(canvas, decoder *Node) *Node) (canvases []*Node) {
-	canvas := BroadcastToDims(Add(s.Weight("canvas", net.Constant(0), d.Values(), 1), d.meanLogits(s)), d.Values(), columns)
-	decoder := d.blank(canvas)
-	for range d.Glimpses {
-		decoder = decoder.step(s.In("decoder"), code(canvas, decoder.output))
-		// A filter spreads each value over several pixels, and a logit needs to move by several units.
-		patch := MulScalar(net.MLP{}.Apply(s.In("patch"), decoder.output, d.Write*d.Write), 10)
-		canvas = Add(canvas, d.window(s.In("write"), decoder.output, d.Write).write(patch))
-		canvases = append(canvases, canvas)
-	}
-	return canvases
+	kept := Mul(Sigmoid(OnePlus(op.At(parts, forgetGate))), l.memory) // The forget gate starts open.
+	added := Mul(Sigmoid(op.At(parts, inputGate)), Tanh(op.At(parts, candidate)))
+	memory := Add(kept, added)
+	return lstm{memory, Mul(Sigmoid(op.At(parts, outputGate)), Tanh(memory))}
 }
 
 // blank is a starting state for like's columns. It is made from like, since the
 // Go backend is slow to compile long chains of constants.
 func (d draw) blank(like *Node) lstm {
-	zeros := BroadcastToDims(MulScalar(StopGradient(Slice(like, AxisElem(0))), 0), d.Units, like.Shape().Dim(1))
+	row := MulScalar(StopGradient(Slice(like, AxisElem(0))), 0) // [1, columns]
+	zeros := BroadcastToDims(row, d.Units, like.Shape().Dim(1))
 	return lstm{zeros, zeros}
 }
 
-func (d draw) weigh(s net.Scope, x *Node, draws int, from net.Noise) (w weighed) {
-	x = op.Tile(x, draws)
-	columns, encoder, shared := x.Shape().Dim(1), d.blank(x), map[string]*Node{}
+// paint returns the canvas after each glimpse, whose code comes from the canvas and the decoder so far.
+func (d draw) paint(s net.Scope, columns int, code func(canvas, decoder *Node) *Node) (canvases []*Node) {
+	background := Add(s.Weight("canvas", net.Constant(0), d.Values(), 1), d.meanLogits(s))
+	canvas := BroadcastToDims(background, d.Values(), columns) // Logits, [pixels, columns]
+	decoder := d.blank(canvas)
+	for range d.Glimpses {
+		decoder = decoder.step(s.In("decoder"), code(canvas, decoder.output))
+		patch := net.MLP{}.Apply(s.In("patch"), decoder.output, d.Write*d.Write) // [side², columns]
+		patch = MulScalar(patch, patchScale)
+		brush := d.window(s.In("write"), decoder.output, d.Write)
+		canvas = Add(canvas, brush.write(patch))
+		canvases = append(canvases, canvas)
+	}
+	return canvases
+}
+
+func (d draw) weigh(s net.Scope, x *Node, draws int, from net.Noise) weighed {
+	var w weighed
+	x = op.Tile(x, draws) // [pixels, columns]
+	columns, encoder := x.Shape().Dim(1), d.blank(x)
+	shared := map[string]*Node{} // Every glimpse has the same GP.
 	canvases := d.paint(s, columns, func(canvas, decoder *Node) *Node {
 		view := d.window(s.In("read"), decoder, d.Read)
-		encoder = encoder.step(s.In("encoder"), view.read(x), view.read(Sub(x, Sigmoid(canvas))), decoder)
-		code := d.family().Draw(infer.Site{Scope: s.In("q"), Noise: from, Dims: d.Latents[0], Draws: 1, Items: columns, Features: encoder.output, Shared: shared})
+		seen := view.read(x)                         // [side², columns]
+		missed := view.read(Sub(x, Sigmoid(canvas))) // [side², columns]
+		encoder = encoder.step(s.In("encoder"), seen, missed, decoder)
+		code := d.family().Draw(infer.Site{
+			Scope: s.In("q"), Noise: from, Dims: d.Latents[0], Draws: 1, Items: columns,
+			Features: encoder.output, Shared: shared,
+		})
 		w.add(code, infer.StandardLogProb(code.Z))
 		return code.Z
 	})
-	w.fit = bernoulli(x, canvases[len(canvases)-1])
-	w.logWeights = Add(w.logWeights, w.fit)
+	w.likelihood = bernoulli(x, canvases[len(canvases)-1])
+	w.logWeights = Add(w.logWeights, w.likelihood)
 	return w
 }
 
