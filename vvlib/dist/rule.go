@@ -23,9 +23,6 @@ func MonteCarlo(z *Node) Rule {
 	return Rule{Z: ScoresOf(z), Weights: slices.Repeat([]float64{1 / float64(n)}, n)}
 }
 
-// MaxQuadratureDims is the most dimensions that Quadrature takes.
-const MaxQuadratureDims = 2
-
 // Quadrature is a fixed rule for q that errs less than 20 draws do.
 //
 // The gradient of a mixture's log density jumps where one component takes over
@@ -81,4 +78,4 @@ func latticePoints() (points [][]float64, weights []float64) {
 }
 
 // HasQuadrature says whether Quadrature takes q, which it does in one or two dimensions.
-func (q Gamma) HasQuadrature() bool { return q.Shape.Shape().Dim(0) <= MaxQuadratureDims }
+func (q Gamma) HasQuadrature() bool { return q.Shape.Shape().Dim(0) <= 2 }

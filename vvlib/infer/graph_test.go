@@ -119,7 +119,7 @@ func TestAnAmortisedVGPClosesTheGapOfALinearModel(t *testing.T) {
 	vvtest.OK(t, graph.Each(t.Context(), data.Values[rows*dims:], stream, func(i int, out [][]float32, _ *rand.Rand) {
 		gaps[i] = float64(out[0][0]) - evidence[rows+i]
 	}))
-	e := EvidenceOf(gaps)
+	e := evidenceOf(gaps)
 	vvtest.Near(t, "mean-field's gap", gap, 1.156, 0.001)
 	t.Logf("%s, closed %.2f", e, 1+e.Bound/gap)
 	if !(1+e.Bound/gap >= 0.9 && e.Bound <= 4*e.BoundSE) {

@@ -67,8 +67,8 @@ func (e Evidence) String() string {
 		e.Bound, e.BoundSE, e.Estimate, e.Draws, e.ESS)
 }
 
-// EvidenceOf summarises log importance weights.
-func EvidenceOf(logWeights []float64) Evidence {
+// evidenceOf summarises log importance weights.
+func evidenceOf(logWeights []float64) Evidence {
 	n, total := float64(len(logWeights)), floats.LogSumExp(logWeights)
 	mean, std := stat.MeanStdDev(logWeights, nil)
 	squares := floats.LogSumExp(floats.ScaleTo(make([]float64, len(logWeights)), 2, logWeights))
@@ -94,7 +94,7 @@ func (p *Posterior) Evaluate(ctx context.Context, n int) (Evidence, error) {
 	if err != nil || unsound != nil {
 		return Evidence{}, cmp.Or(err, unsound)
 	}
-	e := EvidenceOf(logWeights)
+	e := evidenceOf(logWeights)
 	e.Auxiliary = auxiliary / float64(n)
 	return e, nil
 }

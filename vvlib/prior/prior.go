@@ -56,17 +56,17 @@ type Kind struct {
 
 // Kinds lists the eight priors in the paper's order.
 func Kinds() []Kind {
-	vamp := func(weighted, trained bool) func(Options) Prior {
-		return func(o Options) Prior { return VAMP{Components: o.Components, Weighted: weighted, Trained: trained} }
+	vampOf := func(weighted, trained bool) func(Options) Prior {
+		return func(o Options) Prior { return vamp{Components: o.Components, Weighted: weighted, Trained: trained} }
 	}
 	return []Kind{
-		{"vap", "VAP", func(Options) Prior { return VAP{} }},
-		{"standard", "Standard", func(o Options) Prior { return Standard{Shape: o.Shape, Rate: o.Rate} }},
-		{"vamp", "VAMP", vamp(false, false)},
-		{"vamp-star", "VAMP*", vamp(false, true)},
-		{"xvamp", "xVAMP", vamp(true, false)},
-		{"xvamp-star", "xVAMP*", vamp(true, true)},
-		{"vbem", "VBEM", func(Options) Prior { return VBEM{} }},
-		{"vbem-star", "VBEM*", func(o Options) Prior { return VBEMStar{Components: o.Components, Pace: o.Pace} }},
+		{"vap", "VAP", func(Options) Prior { return vap{} }},
+		{"standard", "Standard", func(o Options) Prior { return standard{Shape: o.Shape, Rate: o.Rate} }},
+		{"vamp", "VAMP", vampOf(false, false)},
+		{"vamp-star", "VAMP*", vampOf(false, true)},
+		{"xvamp", "xVAMP", vampOf(true, false)},
+		{"xvamp-star", "xVAMP*", vampOf(true, true)},
+		{"vbem", "VBEM", func(Options) Prior { return vbem{} }},
+		{"vbem-star", "VBEM*", func(o Options) Prior { return vbemStar{Components: o.Components, Pace: o.Pace} }},
 	}
 }

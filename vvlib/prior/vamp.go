@@ -4,23 +4,23 @@ import (
 	. "github.com/gomlx/gomlx/core/graph"
 
 	"github.com/vv/vv/vvlib/dist"
-	"github.com/vv/vv/vvlib/net"
+	"github.com/vv/vv/vvlib/internal/initial"
 )
 
-// VAMP mixes q itself, evaluated at pseudo-inputs.
-type VAMP struct {
+// vamp mixes q itself, evaluated at pseudo-inputs.
+type vamp struct {
 	Components int
 	Weighted   bool // Mixture weights depend on the row (xVAMP) rather than being equal.
 	Trained    bool // Pseudo-inputs are trained (the starred priors).
 }
 
 // KL implements Prior.
-func (p VAMP) KL(m Model, q dist.Gamma) *Node {
+func (p vamp) KL(m Model, q dist.Gamma) *Node {
 	declare := m.Scope.Fixed
 	if p.Trained {
 		declare = m.Scope.Weight
 	}
-	pseudoInputs := declare("pseudo-inputs", net.SampledRows, m.Inputs, p.Components)
+	pseudoInputs := declare("pseudo-inputs", initial.SampledRows, m.Inputs, p.Components)
 	mixture := dist.GammaMixture{Components: m.Posterior(pseudoInputs)}
 	if p.Weighted {
 		mixture.Logits = m.Logits(p.Components)
@@ -32,7 +32,3 @@ func (p VAMP) KL(m Model, q dist.Gamma) *Node {
 	}
 	return q.MixtureKL(mixture, m.Rule())
 }
-
-// CallsPosterior marks a prior whose components come from Model.Posterior. Where that draws
-// noise, as an autoencoder's does, the model can then give each of its draws components of its own.
-func (VAMP) CallsPosterior() {}

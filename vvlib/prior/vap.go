@@ -6,8 +6,8 @@ import (
 	"github.com/vv/vv/vvlib/dist"
 )
 
-// VAP sets the prior equal to q, which removes the KL term.
-type VAP struct{}
+// vap sets the prior equal to q, which removes the KL term.
+type vap struct{}
 
 // KL implements Prior.
-func (VAP) KL(_ Model, q dist.Gamma) *Node { return ZerosLike(ReduceSum(q.Shape, 0)) }
+func (vap) KL(_ Model, q dist.Gamma) *Node { return ZerosLike(ReduceSum(q.Shape, 0)) }
