@@ -19,10 +19,6 @@ import (
 // are taken in one order, so that a seed gives one result.
 const goConfig = "go:intra_call_parallelism=1,ops_sequential"
 
-// ForTraining returns the fastest backend at hand: a GPU, then XLA's CPU
-// backend, then the Go backend.
-func ForTraining() (compute.Backend, error) { return Open(trainingConfig()) }
-
 func trainingConfig() string {
 	if config := os.Getenv(compute.ConfigEnvVar); config != "" {
 		return config
@@ -35,38 +31,12 @@ func trainingConfig() string {
 	return gobackend.BackendName
 }
 
-// ForWorker is ForTraining for one of several goroutines that each keep a core
-// busy with models of their own. Workers count from 0.
-func ForWorker(worker int) (compute.Backend, error) {
-	if config := trainingConfig(); config == "xla:cpu" {
-		return open(config, worker)
-	}
-	return ForTraining()
-}
-
-// ForBriefWork is ForWorker for a few seconds of training, which the Go backend
-// finishes sooner than XLA compiles and runs it.
-func ForBriefWork(worker int) (compute.Backend, error) {
-	if VectorKernels {
-		return ForPrediction()
-	}
-	return ForWorker(worker)
-}
-
-// ForLargeModel is ForTraining for one model that is large enough to use every core.
-func ForLargeModel() (compute.Backend, error) {
-	if trainingConfig() == gobackend.BackendName {
-		return Open("go:ops_sequential")
-	}
-	return ForTraining()
-}
-
 // ForPrediction returns the Go backend, which has predicted before XLA has compiled.
 func ForPrediction() (compute.Backend, error) {
 	if config := os.Getenv(compute.ConfigEnvVar); config != "" {
-		return Open(config)
+		return open(config, shared)
 	}
-	return Open(gobackend.BackendName)
+	return open(gobackend.BackendName, shared)
 }
 
 const shared = -1
@@ -80,9 +50,6 @@ var opened = struct {
 	sync.Mutex
 	backends map[key]compute.Backend
 }{backends: map[key]compute.Backend{}}
-
-// Open returns the process's backend for a configuration such as "go" or "xla:cpu".
-func Open(config string) (compute.Backend, error) { return open(config, shared) }
 
 func open(config string, worker int) (compute.Backend, error) {
 	opened.Lock()
@@ -127,15 +94,15 @@ func Name(b compute.Backend) string {
 		}
 		return "xla:cuda"
 	}
-	if VectorKernels {
+	if vectorKernels {
 		return "go-simd"
 	}
 	return "go"
 }
 
-// Advise is called before long work. If b could be much faster, it says so on
+// advise is called before long work. If b could be much faster, it says so on
 // standard error, once in a process.
-func Advise(b compute.Backend) {
+func advise(b compute.Backend) {
 	if Name(b) == "go" {
 		adviseOnce()
 	}

@@ -2,5 +2,5 @@
 
 package backend
 
-// VectorKernels reports whether the Go backend was built with GOEXPERIMENT=simd.
-const VectorKernels = false
+// vectorKernels reports whether the Go backend was built with GOEXPERIMENT=simd.
+const vectorKernels = false

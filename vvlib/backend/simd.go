@@ -2,5 +2,5 @@
 
 package backend
 
-// VectorKernels reports whether the Go backend was built with GOEXPERIMENT=simd.
-const VectorKernels = true
+// vectorKernels reports whether the Go backend was built with GOEXPERIMENT=simd.
+const vectorKernels = true

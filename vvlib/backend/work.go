@@ -47,7 +47,7 @@ func (w Work) config() string {
 		return w.Backend
 	case os.Getenv(compute.ConfigEnvVar) != "":
 		return os.Getenv(compute.ConfigEnvVar)
-	case w.isBrief() && VectorKernels:
+	case w.isBrief() && vectorKernels:
 		return gobackend.BackendName
 	}
 	return trainingConfig()
@@ -66,7 +66,7 @@ func (w Work) device(worker int) (compute.Backend, error) {
 	}
 	device, err := open(config, worker)
 	if err == nil && w.Backend == "" {
-		Advise(device)
+		advise(device)
 	}
 	return device, err
 }

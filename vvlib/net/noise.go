@@ -24,17 +24,16 @@ type givenNoise struct {
 // Noise returns the draws of a graph that is not a training step. Call it once for each graph.
 func (s Scope) Noise() Noise { return &givenNoise{scope: s} }
 
-func (g *givenNoise) take(init Init, dims []int) *Node {
+func (g *givenNoise) take(sample func(*rand.Rand) float64, dims []int) *Node {
+	init := func(rng *rand.Rand, _ *mat.Dense, into Array) {
+		for i := range into.Values {
+			into.Values[i] = float32(sample(rng))
+		}
+	}
 	g.taken++
 	return g.scope.Fixed(fmt.Sprint("noise/", g.taken), init, dims...)
 }
 
-func (g *givenNoise) Normal(dims ...int) *Node { return g.take(StandardNormal, dims) }
+func (g *givenNoise) Normal(dims ...int) *Node { return g.take((*rand.Rand).NormFloat64, dims) }
 
-func (g *givenNoise) Exponential(dims ...int) *Node {
-	return g.take(func(rng *rand.Rand, _ *mat.Dense, into Array) {
-		for i := range into.Values {
-			into.Values[i] = float32(rng.ExpFloat64())
-		}
-	}, dims)
-}
+func (g *givenNoise) Exponential(dims ...int) *Node { return g.take((*rand.Rand).ExpFloat64, dims) }

@@ -5,8 +5,6 @@ import (
 
 	"github.com/gomlx/gomlx/core/tensors"
 	"gonum.org/v1/gonum/mat"
-
-	"github.com/vv/vv/vvlib/internal/spatial"
 )
 
 // Array is a row-major tensor in ordinary memory, tied to no backend.
@@ -34,9 +32,6 @@ func (a Array) Tensor() *tensors.Tensor {
 // Weights are a model's values by name.
 type Weights map[string]Array
 
-// For gives way to bind.Spec.In.
-func (w Weights) For(spec interface{ In(Weights) (Array, error) }) (Array, error) { return spec.In(w) }
-
 // Init fills an array with initial weights. inputs holds candidate rows for
 // weights that start from data, such as pseudo-inputs.
 type Init func(rng *rand.Rand, inputs *mat.Dense, into Array)
@@ -50,39 +45,11 @@ func Uniform(limit float64) Init {
 	}
 }
 
-// StandardNormal draws each weight from N(0, 1).
-func StandardNormal(rng *rand.Rand, _ *mat.Dense, into Array) {
-	for i := range into.Values {
-		into.Values[i] = float32(rng.NormFloat64())
-	}
-}
-
-// KMeansCentres fills [k, inputs] with the best of that many runs of k-means.
-func KMeansCentres(starts int) Init {
-	return func(rng *rand.Rand, inputs *mat.Dense, into Array) {
-		for i, x := range spatial.KMeans(inputs, into.Dims[0], starts, rng).RawMatrix().Data {
-			into.Values[i] = float32(x)
-		}
-	}
-}
-
 // Constant sets each weight to value.
 func Constant(value float64) Init {
 	return func(_ *rand.Rand, _ *mat.Dense, into Array) {
 		for i := range into.Values {
 			into.Values[i] = float32(value)
-		}
-	}
-}
-
-// SampledRows fills [inputs, n] with n rows drawn without replacement, for as
-// long as there are rows left.
-func SampledRows(rng *rand.Rand, inputs *mat.Dense, into Array) {
-	available, _ := inputs.Dims()
-	order, n := rng.Perm(available), into.Dims[1]
-	for j := range n {
-		for i, x := range inputs.RawRowView(order[j%available]) {
-			into.Values[i*n+j] = float32(x)
 		}
 	}
 }

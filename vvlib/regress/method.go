@@ -36,8 +36,8 @@ func Methods() []Method {
 	return methods
 }
 
-// MethodNamed finds a method, in any letter case.
-func MethodNamed(name string) (Method, error) {
+// methodNamed finds a method, in any letter case.
+func methodNamed(name string) (Method, error) {
 	var names []string
 	for _, m := range append(Methods(), LaterMethods()...) {
 		if strings.EqualFold(m.Name, name) {
@@ -80,7 +80,7 @@ type design struct {
 }
 
 func newLearner(settings Settings, shape estimator.Shape) (learner, error) {
-	method, err := MethodNamed(settings.Method)
+	method, err := methodNamed(settings.Method)
 	if err != nil {
 		return nil, err
 	}

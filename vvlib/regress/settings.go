@@ -70,7 +70,7 @@ type Settings struct {
 
 // Defaults returns the paper's settings for a method on a table of that many rows.
 func Defaults(method string, rows int) (Settings, error) {
-	m, err := MethodNamed(method)
+	m, err := methodNamed(method)
 	if err != nil {
 		return Settings{}, err
 	}

@@ -16,9 +16,9 @@ const (
 	defaultBeta2 = 0.999
 )
 
-// State is a model in training. The zero value starts from scratch, and one
-// State may pass through several problems that name the same weights.
-type State struct {
+// state is a model in training. The zero value starts from scratch, and one
+// state may pass through several problems that name the same weights.
+type state struct {
 	Weights net.Weights // After the last step taken.
 
 	mean, square net.Weights    // Adam's moments.

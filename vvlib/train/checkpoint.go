@@ -39,7 +39,7 @@ func resume(job Job) (checkpoint, error) {
 		return checkpoint{}, err
 	}
 	defer file.Close()
-	s := job.State
+	s := job.state
 	c := checkpoint{Mean: s.mean, Square: s.square, Updates: s.updates}
 	if err = gob.NewDecoder(bufio.NewReader(file)).Decode(&c); err == nil {
 		err = s.noise.UnmarshalBinary(c.Noise)
@@ -59,7 +59,7 @@ func (r *run) save() error {
 	if r.job.Checkpoint == "" {
 		return nil
 	}
-	report, s := r.finish(), r.job.State
+	report, s := r.finish(), r.job.state
 	noise, err := s.noise.MarshalBinary()
 	if err != nil {
 		return err

@@ -42,8 +42,8 @@ func (f *feed) next(first, count int) chunk[*tensors.Tensor] {
 	clear(f.extras)
 	clear(f.adam)
 	f.ends, f.checks = f.ends[:0], 0
-	updates := maps.Clone(f.job.State.updates)
-	noise, rng := len(f.noise)/f.capacity, rand.New(f.job.State.noise)
+	updates := maps.Clone(f.job.state.updates)
+	noise, rng := len(f.noise)/f.capacity, rand.New(f.job.state.noise)
 	batch, extras, groups := f.problem.BatchRows, f.problem.Extras, len(f.problem.Groups)
 	step := Step{Rates: make([]float64, groups)}
 	for i := range count {
@@ -99,7 +99,7 @@ func (f *feed) countUpdates(steps int) {
 	groups := f.problem.Groups
 	for i := range steps * len(groups) {
 		if f.adam[i*adamTerms+1] != 0 {
-			f.job.State.updates[groups[i%len(groups)]]++
+			f.job.state.updates[groups[i%len(groups)]]++
 		}
 	}
 }

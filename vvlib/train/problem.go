@@ -46,11 +46,6 @@ type Data struct {
 	Weights []float32 // One for each row; nil weighs them equally.
 }
 
-// DataOf takes rows of that many columns, one after another. It keeps the slice.
-func DataOf(values []float32, columns int) Data {
-	return Data{Values: net.Array{Dims: []int{len(values) / columns, columns}, Values: values}}
-}
-
 // Len is the number of rows.
 func (d Data) Len() int {
 	if d.Values.Dims == nil {
@@ -79,8 +74,6 @@ type Step struct {
 
 // Job is the training of one model.
 type Job struct {
-	// State gives way to Weights and Report.Last.
-	State *State
 	// Weights are where training starts. Run leaves them as they are.
 	Weights net.Weights
 	// Seed starts the noise and, with Inputs, initialises what Weights lacks (see net.Init).
@@ -104,6 +97,8 @@ type Job struct {
 
 	// Progress, if not nil, is called about once a second, or more often.
 	Progress func(Progress)
+
+	state *state
 }
 
 // Progress describes a run under way.

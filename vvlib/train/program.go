@@ -48,13 +48,11 @@ func (p *Program) Run(ctx context.Context, job Job, plans ...func(*Job) error) (
 	if len(plans) != len(p.phases) {
 		return Report{}, fmt.Errorf("a program of %d phases cannot follow %d plans", len(p.phases), len(plans))
 	}
-	if job.State == nil {
-		job.State = &State{Weights: job.Weights}
-	}
+	job.state = &state{Weights: job.Weights}
 	var report Report
 	for i, phase := range p.phases {
 		part, done := job, report.Steps
-		part.Weights = job.State.Weights
+		part.Weights = job.state.Weights
 		if job.Progress != nil {
 			part.Progress = func(p Progress) {
 				job.Progress(Progress{Step: done + p.Step, Steps: job.Steps, BestScore: p.BestScore})
@@ -65,34 +63,10 @@ func (p *Program) Run(ctx context.Context, job Job, plans ...func(*Job) error) (
 		}
 		own, err := phase.run(ctx, part)
 		report = own.After(done)
-		report.Last = job.State.Weights
+		report.Last = job.state.Weights
 		if err != nil {
 			return report, err
 		}
 	}
 	return report, nil
-}
-
-// Programs gives way to a Program of several phases.
-type Programs []*Program
-
-// NewPrograms gives way to NewProgram.
-func NewPrograms(backend compute.Backend, problems []Problem) (Programs, error) {
-	var programs Programs
-	for _, problem := range problems {
-		program, err := NewProgram(backend, problem)
-		if err != nil {
-			programs.Close()
-			return nil, err
-		}
-		programs = append(programs, program)
-	}
-	return programs, nil
-}
-
-// Close releases the compiled graphs.
-func (all Programs) Close() {
-	for _, p := range all {
-		p.Close()
-	}
 }

@@ -60,10 +60,7 @@ type run struct {
 }
 
 func (p *phase) start(job Job) (*run, error) {
-	if job.State == nil {
-		job.State = &State{}
-	}
-	s := job.State
+	s := job.state
 	if s.updates == nil {
 		s.mean, s.square, s.updates = net.Weights{}, net.Weights{}, map[string]int{}
 		s.noise = random.Source(job.Seed, "noise")
@@ -120,7 +117,7 @@ func (p *phase) givenFor(job Job) *given[*tensors.Tensor] {
 		minDelta: tensors.FromScalar(float32(job.MinDelta)), patience: tensors.FromScalar(patience),
 	}
 	for _, spec := range p.fixed {
-		g.fixed = append(g.fixed, job.State.Weights[spec.Name].Tensor())
+		g.fixed = append(g.fixed, job.state.Weights[spec.Name].Tensor())
 	}
 	return g
 }
@@ -128,7 +125,7 @@ func (p *phase) givenFor(job Job) *given[*tensors.Tensor] {
 // inBlocks lays rows out as [blocks, columns, size], with each one's share of the
 // total weight. The last block is filled up with rows of no share.
 func inBlocks(d Data, size int) (blocks, shares net.Array) {
-	n, columns, total := BatchesPerEpoch(d.Len(), size), d.Values.Dims[1], 0.0
+	n, columns, total := (d.Len()+size-1)/size, d.Values.Dims[1], 0.0
 	blocks, shares = net.NewArray(n, columns, size), net.NewArray(n, size)
 	for i := range d.Len() {
 		total += float64(d.Weight(i))
@@ -217,7 +214,7 @@ func (r *run) call(count int) error {
 
 // finish brings the weights back from the backend.
 func (r *run) finish() Report {
-	s := r.job.State
+	s := r.job.state
 	for i, spec := range r.trained {
 		s.Weights[spec.Name] = bind.ArrayOf(r.state.weights[i])
 		s.mean[spec.Name], s.square[spec.Name] = bind.ArrayOf(r.state.mean[i]), bind.ArrayOf(r.state.square[i])

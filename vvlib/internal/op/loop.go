@@ -68,9 +68,6 @@ func (c Carried) values() []*Node {
 	return nodes
 }
 
-// Repeat gives way to Carried.Repeat.
-func Repeat(n int, state []**Node, body func(i *Node)) { Carry(state...).Repeat(n, body) }
-
 // Addresses returns a pointer to each element of the lists.
 func Addresses[T any](lists ...[]T) []*T {
 	var pointers []*T
