@@ -4,6 +4,7 @@ package figure
 import (
 	"errors"
 	"image"
+	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
@@ -16,7 +17,7 @@ type Figure struct {
 	// Description says what the figure shows, for captions and for readers who cannot see it.
 	Description   string
 	Rows          [][]*Panel // All of one length.
-	Width, Height float64    // Of one panel, in inches.
+	Width, Height float64    // Of one panel, in inches, without the legend below it.
 
 	picture *image.RGBA // Takes the place of the panels in an ImageGrid.
 }
@@ -52,20 +53,32 @@ func (f Figure) PNG() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	panelWidth := vg.Length(f.Width) * vg.Inch
+	legendHeight := legendLine * vg.Length(f.mostLegendLines(panelWidth))
 	tiles := draw.Tiles{
 		Rows: len(plots), Cols: len(plots[0]),
-		PadX: 10, PadY: 10, PadTop: 4, PadBottom: 4, PadLeft: 4, PadRight: 8,
+		PadX: 10, PadY: 10 + legendHeight, PadTop: 4, PadBottom: 4 + legendHeight, PadLeft: 4, PadRight: 8,
 	}
-	width := vg.Length(f.Width*float64(tiles.Cols)) * vg.Inch
-	height := vg.Length(f.Height*float64(tiles.Rows)) * vg.Inch
+	width := vg.Length(tiles.Cols) * panelWidth
+	height := vg.Length(tiles.Rows) * (vg.Length(f.Height)*vg.Inch + legendHeight)
 	page := vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(dpi))
-	for i, row := range plot.Align(plots, tiles, draw.New(page)) {
+	whole := draw.New(page)
+	for i, row := range plot.Align(plots, tiles, whole) {
 		for j, canvas := range row {
 			plots[i][j].Draw(canvas)
+			drawLegend(canvas, f.Rows[i][j].legendLines(panelWidth))
 		}
 	}
 	picture := page.Image().(*image.RGBA) //nolint:forcetypeassert // vgimg draws on no other kind.
 	return encodeIndexed(picture, countColours(picture))
+}
+
+func (f Figure) mostLegendLines(panelWidth vg.Length) int {
+	most := 0
+	for _, panel := range slices.Concat(f.Rows...) {
+		most = max(most, len(panel.legendLines(panelWidth)))
+	}
+	return most
 }
 
 // plots finishes the panels.

@@ -57,6 +57,19 @@ func TestSeriesAreDrawnWhereTheirValuesSay(t *testing.T) {
 	}
 }
 
+func TestALegendStandsBelowTheDataUnlessItIsMoved(t *testing.T) {
+	unit := []float64{0, 1}
+	for inside, p := range map[bool]*Panel{false: NewPanel("", "", ""), true: NewPanel("", "", "").LegendAt(true, true)} {
+		p.YRange(0, 1).Line("", Blue, unit, unit).Line("out of sight", Orange, unit, []float64{2, 2})
+		picture := render(t, Row("", p))
+		data, _ := find(picture, Blue.Color)
+		thumbnail, _ := find(picture, Orange.Color)
+		if thumbnail.Empty() || (thumbnail.Min.Y < data.Max.Y) != inside {
+			t.Errorf("the data are at %v and the legend at %v", data, thumbnail)
+		}
+	}
+}
+
 func TestTicksAreRound(t *testing.T) {
 	for span, want := range map[interval][]string{
 		{1000, 11000}: {"2000", "4000", "6000", "8000", "10000"},

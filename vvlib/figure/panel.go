@@ -12,13 +12,12 @@ import (
 type Panel struct {
 	plot           *plot.Plot
 	xRange, yRange *interval // Nil fits the data.
+	legend         []entry
+	legendInside   bool
 	err            error
 }
 
 type interval struct{ low, high float64 }
-
-// legendInset is the gap between a legend and the side of its panel, in points.
-const legendInset = 4
 
 // NewPanel returns empty axes.
 func NewPanel(title, xLabel, yLabel string) *Panel {
@@ -26,12 +25,6 @@ func NewPanel(title, xLabel, yLabel string) *Panel {
 	p.Title.Text = title
 	p.Title.TextStyle.Font = sans(11)
 	p.Title.Padding = 4
-
-	p.Legend.TextStyle.Font = sans(9)
-	p.Legend.Top, p.Legend.Left = true, true
-	p.Legend.XOffs = legendInset
-	p.Legend.ThumbnailWidth = 16
-	p.Legend.Padding = 3
 
 	p.X.Label.Text, p.Y.Label.Text = xLabel, yLabel
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
@@ -77,15 +70,6 @@ func (p *Panel) YRange(low, high float64) *Panel {
 	return p
 }
 
-// LegendAt moves the legend from the top left to another corner.
-func (p *Panel) LegendAt(top, left bool) *Panel {
-	p.plot.Legend.Top, p.plot.Legend.Left = top, left
-	if !left {
-		p.plot.Legend.XOffs = -legendInset
-	}
-	return p
-}
-
 // finish applies the fixed ranges, which each series has widened since they were set.
 func (p *Panel) finish() *plot.Plot {
 	if p.xRange != nil {
@@ -94,5 +78,11 @@ func (p *Panel) finish() *plot.Plot {
 	if p.yRange != nil {
 		p.plot.Y.Min, p.plot.Y.Max = p.yRange.low, p.yRange.high
 	}
-	return p.plot
+	finished := *p.plot // A copy, so that a second drawing does not repeat the legend.
+	if p.legendInside {
+		for _, e := range p.legend {
+			finished.Legend.Add(e.label, e.thumbnail)
+		}
+	}
+	return &finished
 }

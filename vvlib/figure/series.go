@@ -124,7 +124,7 @@ func (p *Panel) add(label string, s series, err error) *Panel {
 	}
 	p.plot.Add(s)
 	if label != "" {
-		p.plot.Legend.Add(label, s)
+		p.legend = append(p.legend, entry{label, s})
 	}
 	return p
 }

@@ -27,13 +27,13 @@ func Evaluate(x []float64, f func(x *graph.Node) *graph.Node) []float64 {
 // stops the cell if any differs by more than the tolerance, which is relative for values above 1.
 func Agree(what string, ours, library []float64, tolerance float64) {
 	if len(ours) != len(library) || len(ours) == 0 {
-		check(fmt.Errorf("%s: the cell has %d values and the library %d", what, len(ours), len(library)))
+		stop(fmt.Errorf("%s: the cell has %d values and the library %d", what, len(ours), len(library)))
 	}
 	worst := 0.0
 	for i := range ours {
 		gap := math.Abs(ours[i]-library[i]) / max(1, math.Abs(library[i]))
 		if math.IsNaN(gap) || gap > tolerance {
-			check(fmt.Errorf("%s: value %d is %g in the cell and %g in the library", what, i, ours[i], library[i]))
+			stop(fmt.Errorf("%s: value %d is %g in the cell and %g in the library", what, i, ours[i], library[i]))
 		}
 		worst = max(worst, gap)
 	}

@@ -3,6 +3,7 @@ package notebook
 import (
 	"context"
 	"fmt"
+	"html"
 	"os"
 	"time"
 
@@ -15,7 +16,7 @@ import (
 const downloadTime = 3 * time.Minute
 
 // Images loads a set of images, which it downloads if it must. Where that fails
-// it says so, and gives generated shapes for as long as the kernel runs.
+// it says so, once, and gives generated shapes for as long as the kernel runs.
 func Images(name string) dataset.Images {
 	ctx, cancel := context.WithTimeout(context.Background(), downloadTime)
 	defer cancel()
@@ -26,15 +27,17 @@ func Images(name string) dataset.Images {
 		if err == nil {
 			return data
 		}
-		fmt.Printf("%s could not be had: %v\n", name, err)
 		check(os.WriteFile(failed, nil, 0o666))
+		const note = "<i>%[1]s is not on this machine and could not be downloaded, so this page uses generated shapes. " +
+			"To try again and see why, run <code>vv data fetch %[1]s</code>, and then restart the kernel.</i>"
+		displayHTML("", fmt.Sprintf(note, html.EscapeString(name)))
 	}
-	fmt.Printf("These are generated shapes, not %s.\n", name)
 	return Must(store.Images(ctx, "shapes"))
 }
 
 // FitVAE is vae.Fit with a progress bar. It keeps the model under a name, for LoadVAE.
 func FitVAE(name string, set images.Set, options vae.Options) *vae.Model {
+	forget(name)
 	bar := newBar(name)
 	options.Out = kept(name)
 	options.Progress = bar.steps

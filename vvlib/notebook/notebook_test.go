@@ -36,6 +36,7 @@ func TestMain(m *testing.M) {
 	os.Setenv(protocol.GONB_PIPE_ENV, fmt.Sprint("/dev/fd/", toKernel.Fd()))
 	os.Setenv(protocol.GONB_PIPE_BACK_ENV, fmt.Sprint("/dev/fd/", fromKernel.Fd()))
 	gonbui.IsNotebook = true
+	stop = func(err error) { panic(err) }
 	go serve(gob.NewDecoder(fromCell), gob.NewEncoder(toCell))
 	m.Run()
 	toKernel.Close()
@@ -105,6 +106,9 @@ func TestOutputsHaveArrivedWhenACellEnds(t *testing.T) {
 	if !strings.HasPrefix(string(picture), "\x89PNG") || all[1].Data[protocol.MIMETextPlain] != "A line." {
 		t.Errorf("the figure came as %.8q, described as %q", picture, all[1].Data[protocol.MIMETextPlain])
 	}
+	if size, _ := all[1].Metadata["image/png"].(map[string]int); size["width"] != f.ScreenWidth() {
+		t.Errorf("JupyterLab finds no width in %v", all[1].Metadata)
+	}
 	vvtest.Fails(t, stopped(func() { ShowReport(page, "third") }), "third")
 }
 
@@ -132,6 +136,13 @@ func TestAModelLastsAsLongAsItsKernel(t *testing.T) {
 	vvtest.OK(t, stopped(func() { Agree("the mean", got, want, 0) }))
 	newKernel(t)
 	vvtest.Fails(t, stopped(func() { Load("a/b") }), `"a/b"`, "run the cell")
+}
+
+func TestAFailedFitLeavesNoEarlierModel(t *testing.T) {
+	newKernel(t)
+	Fit("mine", dataset.Toy(300, 1), brief)
+	vvtest.Fails(t, stopped(func() { Fit("mine", dataset.Concrete(), brief) }), `"y"`)
+	vvtest.Fails(t, stopped(func() { Load("mine") }), "did not finish")
 }
 
 func TestAgreeStopsACellThatDiffers(t *testing.T) {

@@ -4,6 +4,8 @@ package notebook
 
 import (
 	"encoding/base64"
+	"fmt"
+	"os"
 
 	"github.com/janpfeifer/gonb/gonbui"
 	"github.com/janpfeifer/gonb/gonbui/protocol"
@@ -20,8 +22,14 @@ func Must[T any](value T, err error) T {
 
 func check(err error) {
 	if err != nil {
-		panic(err)
+		stop(err)
 	}
+}
+
+// stop ends the cell with the message alone, where a panic would add a stack trace. Tests replace it.
+var stop = func(err error) {
+	fmt.Fprintln(os.Stderr, "Error:", err)
+	os.Exit(1)
 }
 
 // display is the one way to the front end. It waits for GoNB to pass the output
@@ -42,9 +50,9 @@ func Show(f figure.Figure) {
 	display(&protocol.DisplayData{
 		Data: map[protocol.MIMEType]any{
 			protocol.MIMEImagePNG:  base64.StdEncoding.EncodeToString(Must(f.PNG())),
-			protocol.MIMETextPlain: f.Description,
+			protocol.MIMETextPlain: f.Description, // JupyterLab and the exporter make this the alt text.
 		},
-		Metadata: map[string]any{"width": f.ScreenWidth()},
+		Metadata: map[string]any{string(protocol.MIMEImagePNG): map[string]int{"width": f.ScreenWidth()}},
 	})
 }
 

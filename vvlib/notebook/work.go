@@ -3,6 +3,7 @@ package notebook
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -23,13 +24,14 @@ import (
 func kept(name string) string {
 	folder := os.Getenv(protocol.GONB_TMP_DIR_ENV)
 	if folder == "" {
-		panic("package notebook only works inside GoNB")
+		stop(errors.New("package notebook only works inside GoNB"))
 	}
 	return filepath.Join(folder, "_vv-"+url.PathEscape(name))
 }
 
 // Fit is vvlib.Fit with a progress bar. It keeps the model under a name, for Load.
 func Fit(name string, t *table.Table, options vvlib.Options) *vvlib.Model {
+	forget(name)
 	bar := newBar(name)
 	options.Progress = bar.steps
 	model := Must(vvlib.Fit(context.Background(), t, options))
@@ -38,12 +40,15 @@ func Fit(name string, t *table.Table, options vvlib.Options) *vvlib.Model {
 	return model
 }
 
+// forget removes the model of an earlier fit, so that it cannot pass for one that fails or is stopped.
+func forget(name string) { check(os.RemoveAll(kept(name))) }
+
 // Load returns a model that an earlier cell fitted.
 func Load(name string) *vvlib.Model { return Must(vvlib.LoadFile(keptModel(name))) }
 
 func keptModel(name string) string {
 	if _, err := os.Stat(kept(name)); err != nil {
-		panic(fmt.Errorf("no model is named %q yet; run the cell that fits it", name))
+		stop(fmt.Errorf("no model is named %q, or its last fit did not finish; run the cell that fits it", name))
 	}
 	return kept(name)
 }
@@ -69,7 +74,7 @@ func Reproduce(name string, request study.Request) *study.Results {
 func Recorded(name string, protocol study.Protocol, budgets ...train.Budget) *study.Results {
 	results := Must(study.Recorded()).Find(name, protocol, budgets...)
 	if results == nil {
-		check(fmt.Errorf("no such runs of the %s study are recorded under the %s protocol", name, protocol))
+		stop(fmt.Errorf("no such runs of the %s study are recorded under the %s protocol", name, protocol))
 	}
 	return results
 }

@@ -36,6 +36,9 @@ type Block struct {
 	Alert   bool // Draws the eye to the heading and text, where the format has colour.
 	Tables  []Table
 	Figure  *figure.Figure
+
+	part       string // If not empty, the title of a part of the document, which begins here.
+	conditions string // The protocol and budget that Heading ends with.
 }
 
 // Table is rows of cells under a header.

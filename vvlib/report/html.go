@@ -16,6 +16,9 @@ var pageTemplate string
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page").Funcs(template.FuncMap{
+		"contents":     Document.contents,
+		"partOf":       func(b Block) string { return b.part },
+		"shortHeading": shortHeading,
 		"image": func(f *figure.Figure) (template.URL, error) {
 			image, err := f.PNG()
 			return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(image)), err

@@ -11,7 +11,7 @@ import (
 var latexEscape = strings.NewReplacer(
 	`\`, `\textbackslash{}`, "{", `\{`, "}", `\}`, "$", `\$`, "&", `\&`, "#", `\#`, "%", `\%`, "_", `\_`,
 	"^", `\textasciicircum{}`, "~", `\textasciitilde{}`, "[", "{[}", "]", "{]}", "--", "-{}-", "\n", " ",
-	"±", `$\pm$`, "†", `$\dagger$`, "✓", `$\checkmark$`, "✗", `$\times$`, "≥", `$\geq$`,
+	"±", `$\pm$`, "†", `$\dagger$`, "✓", `$\checkmark$`, "✗", `$\times$`, "≥", `$\geq$`, "−", "$-$",
 ).Replace
 
 const latexPreamble = `\documentclass{article}
@@ -30,7 +30,13 @@ func (d Document) writeLaTeX(to io.Writer) error {
 	var out strings.Builder
 	row := func(cells []string) { fmt.Fprintf(&out, "%s \\\\\n", strings.Join(cells, " & ")) }
 	fmt.Fprintf(&out, "%s\\section*{%s}\n", latexPreamble, latexEscape(d.Title))
-	for _, b := range d.Blocks {
+	for i, b := range d.Blocks {
+		if i == 1 && d.contents() != nil {
+			out.WriteString("\\tableofcontents\n")
+		}
+		if b.part != "" {
+			fmt.Fprintf(&out, "\\section{%s}\n", latexEscape(b.part))
+		}
 		if b.Heading != "" {
 			fmt.Fprintf(&out, "\\subsection*{%s}\n", latexEscape(b.Heading))
 		}

@@ -22,8 +22,19 @@ func (d Document) writeMarkdown(to io.Writer) error {
 	}
 	row := func(cells []string) { fmt.Fprintf(&out, "| %s |\n", strings.Join(cells, " | ")) }
 	paragraph("# ", d.Title)
-	for _, b := range d.Blocks {
-		paragraph("## ", b.Heading)
+	contents := d.contents()
+	headingMark := "## "
+	for i, b := range d.Blocks {
+		if i == 1 && contents != nil {
+			paragraph("## ", "Contents")
+			writeMarkdownContents(&out, contents)
+			headingMark = "### "
+		}
+		paragraph("## ", b.part)
+		if contents != nil {
+			fmt.Fprintf(&out, "<a id=\"%s\"></a>\n\n", b.Name)
+		}
+		paragraph(headingMark, b.Heading)
 		paragraph("", b.Text)
 		for _, t := range b.Tables {
 			row(xslices.Map(t.Header, markdownEscape))
@@ -39,6 +50,16 @@ func (d Document) writeMarkdown(to io.Writer) error {
 	}
 	_, err := io.WriteString(to, out.String())
 	return err
+}
+
+func writeMarkdownContents(out *strings.Builder, contents []contentsPart) {
+	for _, part := range contents {
+		links := xslices.Map(part.Blocks, func(b Block) string {
+			return fmt.Sprintf("[%s](#%s)", markdownEscape(shortHeading(b)), b.Name)
+		})
+		fmt.Fprintf(out, "- %s: %s\n", markdownEscape(part.Title), strings.Join(links, ", "))
+	}
+	out.WriteString("\n")
 }
 
 func (c Cell) markdown() string {

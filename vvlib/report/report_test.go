@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -25,6 +26,14 @@ func TestKolmogorovSmirnovMatchesOracle(t *testing.T) {
 	vvtest.Near(t, "p for unequal sizes", ksPValue(3, 5, 1), 2.0/56, 1e-15)
 }
 
+// asPrinted is the format of the paper's own tables.
+func asPrinted(value float64) string {
+	if size := math.Abs(value); 0.01 < size && size < 100 {
+		return fmt.Sprintf("%.2f", value)
+	}
+	return fmt.Sprintf("%.1e", value)
+}
+
 func TestTheAuthorsTrialsGiveTheirTables(t *testing.T) {
 	content := vvtest.Must(os.ReadFile(filepath.Join(vvtest.Folder(t, "VV_PUBLISHED"), "uci_trials.csv")))(t)
 	var theirs []study.Trial
@@ -43,7 +52,7 @@ func TestTheAuthorsTrialsGiveTheirTables(t *testing.T) {
 	}
 	for key, s := range g.cells {
 		want := printedCells()[key]
-		if !math.IsNaN(s.mean) && (paperFormat(s.mean) != want.mean || want.compare(key.metric, s) != agrees) {
+		if !math.IsNaN(s.mean) && (asPrinted(s.mean) != want.mean || want.compare(key.metric, s, 0) == differs) {
 			t.Errorf("%v: got %v, printed %v", key, s, want)
 		}
 	}
@@ -83,12 +92,54 @@ func TestAgreementCanFail(t *testing.T) {
 		mean, std float64
 		want      verdict
 	}{
-		{"ll", -3.09, 0.01, agrees}, {"ll", -3.11, 0.01, differs}, {"ll", -3.6, 1, agrees}, {"ll", -3.7, 1, differs},
-		{"var_bias", -3.014, 0.01, agrees}, {"var_bias", -3.015, 0.01, differs}, {"ll", math.NaN(), math.NaN(), differs},
+		{"ll", -3.09, 0.01, agrees}, {"ll", -3.11, 0.01, differs}, {"ll", -3.3, 0.5, agrees},
+		{"ll", -3.6, 1, tooNoisy}, {"ll", -3, 1, tooNoisy}, {"ll", -3.7, 1, differs},
+		{"var_bias", -3.014, 0.01, agrees}, {"var_bias", -3.015, 0.01, differs},
+		{"var_rmse", 8.3e7, 3.7e8, tooNoisy}, {"var_bias", -3, 2, agrees}, {"var_bias", -3, 3, tooNoisy},
+		{"ll", math.NaN(), math.NaN(), differs},
 	} {
 		ours := &summary{values: twenty, mean: c.mean, std: c.std}
-		if got := (printed{mean: "-3.00", std: "1.0e-02"}).compare(c.metric, ours); got != c.want {
+		if got := (printed{mean: "-3.00", std: "1.0e-02"}).compare(c.metric, ours, 1); got != c.want {
 			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}
+
+func TestNumbersHaveOneNotation(t *testing.T) {
+	for value, want := range map[float64]string{
+		0: "0", -2.987: "-2.99", 86.764: "86.76", 1201.95: "1202", 0.09421: "0.0942", 4.6e-5: "4.60e-05", 8.3e7: "8.30e+07",
+	} {
+		if got := paperFormat(value); got != want {
+			t.Errorf("%v is written %q", value, got)
+		}
+	}
+	for text, want := range map[string]string{
+		"9.4e-02": "0.094", "1.0e-02": "0.010", "1.2e+02": "120", "1201.95": "1202", "0.10": "0.10", "4.6e-05": "4.6e-05",
+	} {
+		if got := reprint(text); got != want {
+			t.Errorf("%s is reprinted as %q", text, got)
+		}
+	}
+}
+
+func TestAReportOpensWithASummaryAndContentsThatLeadSomewhere(t *testing.T) {
+	recorded := vvtest.Must(study.Recorded())(t)
+	d := ForCollection(study.Collection{recorded.Find("uci", study.Corrected), recorded.Find("uci", study.Published)})
+	first := d.Blocks[0].Tables[0].Rows[0]
+	if !strings.Contains(first[0].Text, "published") || !strings.Contains(first[2].Text, "too noisy to tell") {
+		t.Errorf("the summary begins with %v", first)
+	}
+	for _, format := range []string{"html", "md"} {
+		var out strings.Builder
+		vvtest.OK(t, d.Render(&out, format))
+		links := regexp.MustCompile(`["(]#(uci-[\w-]+)`).FindAllStringSubmatch(out.String(), -1)
+		if len(links) != len(d.Blocks)-1 {
+			t.Errorf("%s has %d links to %d blocks", format, len(links), len(d.Blocks)-1)
+		}
+		for _, link := range links {
+			if !strings.Contains(out.String(), `id="`+link[1]+`"`) {
+				t.Errorf("in %s, %s leads nowhere", format, link[1])
+			}
 		}
 	}
 }

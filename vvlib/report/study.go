@@ -13,43 +13,36 @@ import (
 
 // studyReport says how one study is reported.
 type studyReport struct {
-	blocks   func(*study.Results) []Block
+	title  string
+	blocks func(*study.Results) []Block
+	// headline says in a sentence or two what the results show. It may be nil.
+	headline func(*study.Results) string
 	hasCells bool // Its trials have the seven metrics, and so rows in cells.csv.
 }
 
 var studyReports = map[string]studyReport{
-	"toy": {blocks: toyBlocks, hasCells: true},
-	"uci": {blocks: uciBlocks, hasCells: true},
-	"vae": {blocks: vaeBlocks, hasCells: true},
-	"vgp": {blocks: vgpBlocks},
+	"toy": {title: "The toy problem", blocks: toyBlocks, headline: toyHeadline, hasCells: true},
+	"uci": {title: "Regression on UCI data", blocks: uciBlocks, headline: uciHeadline, hasCells: true},
+	"vae": {title: "Autoencoders", blocks: vaeBlocks, hasCells: true},
+	"vgp": {title: "The VGP on binary images", blocks: vgpBlocks},
+}
+
+func conditionsOf(r *study.Results) string {
+	return fmt.Sprintf("%s protocol, %s budget", r.Protocol, r.Budget)
 }
 
 // ForResults reports one study. Its blocks are named "runs", "agreement",
 // "table-1", "figure-2" and so on.
 func ForResults(r *study.Results) Document {
-	conditions := fmt.Sprintf("%s protocol, %s budget", r.Protocol, r.Budget)
+	conditions := conditionsOf(r)
 	blocks := append([]Block{runsBlock(r)}, studyReports[r.Study.Name].blocks(r)...)
 	for i, b := range blocks {
 		if b.Name != publishedBlock {
 			blocks[i].Heading += " (" + conditions + ")"
+			blocks[i].conditions = conditions
 		}
 	}
 	return Document{Title: r.Study.Name + " study, " + conditions, Blocks: blocks}
-}
-
-// ForCollection reports each set of results in turn, and pools none.
-func ForCollection(c study.Collection) Document {
-	d := Document{Title: "Variational Variance, reproduced", cells: [][]string{cellsHeader}}
-	for _, r := range c {
-		for _, b := range ForResults(r).Blocks {
-			b.Name = fmt.Sprintf("%s-%s-%s-%s", r.Study.Name, r.Protocol, r.Budget, b.Name)
-			d.Blocks = append(d.Blocks, b)
-		}
-		if studyReports[r.Study.Name].hasCells {
-			d.cells = append(d.cells, cellRows(r)...)
-		}
-	}
-	return d
 }
 
 func summarizeResults(r *study.Results) grid {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/vv/vv/vvlib/check"
@@ -53,7 +54,7 @@ func toyFigure(r *study.Results, pairs [][]string, inches float64) *figure.Figur
 	fitLabel, stdLabel := "y", "std" // Only the first column has them.
 	for _, pair := range pairs {
 		stds := figure.NewPanel("", "x", stdLabel).XRange(-5, 15).YRange(0, 6)
-		stds.Function("", figure.Black, study.ToyGrid(), dataset.ToyStd)
+		stds.Function("true", figure.Black, study.ToyGrid(), dataset.ToyStd)
 		for row, method := range pair {
 			fit := figure.NewPanel(r.Study.Label(method), "", fitLabel).XRange(-5, 15).YRange(-25, 25)
 			trials := slices.DeleteFunc(slices.Clone(r.Trials), func(t study.Trial) bool {
@@ -62,7 +63,7 @@ func toyFigure(r *study.Results, pairs [][]string, inches float64) *figure.Figur
 			if len(trials) > 0 {
 				drawBestFit(fit, figure.Nth(row), trials)
 				mean, spread := r.MeanCurve(method, "std_curve")
-				stds.Band("", figure.Nth(row), study.ToyGrid(), mean, spread, 1)
+				stds.Band(r.Study.Label(method), figure.Nth(row), study.ToyGrid(), mean, spread, 1)
 			}
 			rows[row] = append(rows[row], fit)
 		}
@@ -76,12 +77,23 @@ func drawBestFit(p *figure.Panel, style figure.Style, trials []study.Trial) {
 	best := slices.MaxFunc(trials, func(a, b study.Trial) int { return cmp.Compare(a.Number("ll"), b.Number("ll")) })
 	data := study.ToyData(best.Trial)
 	p.Points("", figure.Gray, data.Columns[0].Numbers, data.Columns[1].Numbers)
-	p.Band("", style, study.ToyGrid(), best.Curve("mean_curve"), best.Curve("std_curve"), 2)
-	p.Function("", figure.Black.Dashed(), study.ToyGrid(), dataset.ToyMean)
+	p.Band("predicted", style, study.ToyGrid(), best.Curve("mean_curve"), best.Curve("std_curve"), 2)
+	p.Function("true", figure.Black.Dashed(), study.ToyGrid(), dataset.ToyMean)
 	for _, multiple := range []float64{-2, 2} {
 		edge := func(x float64) float64 { return dataset.ToyMean(x) + multiple*dataset.ToyStd(x) }
 		p.Function("", figure.Black.Dotted(), study.ToyGrid(), edge)
 	}
+}
+
+func toyHeadline(r *study.Results) string {
+	g := summarizeResults(r)
+	for _, key := range g.keys("ll") {
+		if s := g.cells[key]; s.winner {
+			return fmt.Sprintf("Of %d methods, %s has the best LL on fresh rows: %s.",
+				len(g.methods), r.Study.Label(key.method), paperFormat(s.mean))
+		}
+	}
+	return ""
 }
 
 func toyScores(r *study.Results) Block {

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/vv/vv/vvlib/check"
@@ -15,6 +16,9 @@ var tableNumbers = map[string]int{
 	"ll": 1, "mean_bias": 4, "mean_rmse": 5, "var_bias": 6, "var_rmse": 7, "sample_bias": 8, "sample_rmse": 9,
 }
 
+const correctedCaveat = "The published figures answer an easier question. On carbon, energy and naval they had a " +
+	"target among the inputs, which is worth 2 to 3 nats of LL."
+
 // datasetsAcross is how many data sets stand side by side, as in the paper.
 const datasetsAcross = 5
 
@@ -24,12 +28,14 @@ type uciReport struct {
 	study study.Study
 	// comparable results come from the paper's own protocol and budget.
 	comparable bool
+	corrected  bool
 }
 
 func newUCIReport(r *study.Results) uciReport {
 	return uciReport{
 		grid:       summarizeResults(r),
 		study:      r.Study,
+		corrected:  r.Protocol == study.Corrected,
 		comparable: r.Study.Name == "uci" && r.Protocol == study.Published && r.Budget != study.Quick,
 	}
 }
@@ -58,7 +64,10 @@ func (u uciReport) metricBlock(metric check.Metric) Block {
 			"The winner is bold, and † marks a tie with it.",
 	}
 	if u.comparable {
-		b.Text += " ✓ agrees with the published figure and ✗ does not."
+		b.Text += " ✓ agrees with the published figure, ✗ differs from it, and ? is too noisy to tell."
+	}
+	if u.corrected {
+		b.Text += " " + correctedCaveat
 	}
 	for datasets := range slices.Chunk(u.datasets, datasetsAcross) {
 		b.Tables = append(b.Tables, u.metricTable(metric.Name, datasets))
@@ -107,6 +116,8 @@ func (u uciReport) cell(key cellKey) Cell {
 	case differs:
 		c.Note += " ✗"
 		c.Alert = true
+	case tooNoisy:
+		c.Note += " ?"
 	case incomparable:
 	}
 	return c
@@ -116,7 +127,7 @@ func (u uciReport) verdict(key cellKey) verdict {
 	if !u.comparable || u.cells[key] == nil {
 		return incomparable
 	}
-	return printedCells()[key].compare(key.metric, u.cells[key])
+	return printedCells()[key].compare(key.metric, u.cells[key], typicalSize(key, u.study.Methods))
 }
 
 func (u uciReport) winsBlock() Block {
@@ -153,15 +164,43 @@ func (u uciReport) byVerdict(metric string) map[verdict][]string {
 }
 
 func (u uciReport) agreement() Block {
-	t := Table{Header: []string{"Metric", "Cells that agree", "Cells that do not"}}
+	t := Table{Header: []string{"Metric", "Agree", "Too noisy to tell", "Differ", "The cells that differ"}}
 	for _, metric := range check.PaperMetrics() {
 		cells := u.byVerdict(metric.Name)
-		compared := len(cells[agrees]) + len(cells[differs])
-		t.Add(metric.Label, fmt.Sprintf("%d of %d", len(cells[agrees]), compared), strings.Join(cells[differs], ", "))
+		count := func(v verdict) string { return strconv.Itoa(len(cells[v])) }
+		t.Add(metric.Label, count(agrees), count(tooNoisy), count(differs), strings.Join(cells[differs], ", "))
 	}
-	return Block{
-		Name: "agreement", Heading: "Agreement with the paper", Tables: []Table{t},
-		Text: "A mean agrees if it is within three standard errors of the difference from the published mean. " +
-			"LL may instead be within 0.1 nat; the other metrics are also allowed half of the last printed digit.",
+	return Block{Name: "agreement", Heading: "Agreement with the paper", Text: verdictRule, Tables: []Table{t}}
+}
+
+func uciHeadline(r *study.Results) string {
+	u := newUCIReport(r)
+	if len(u.methods) == 0 {
+		return ""
 	}
+	wins := func(method string) int { return u.record(method, "ll").wins }
+	leader := slices.MaxFunc(u.methods, func(a, b string) int { return wins(a) - wins(b) })
+	headline := fmt.Sprintf("%s has the best LL on %d of %d data sets.",
+		u.study.Label(leader), wins(leader), len(u.datasets))
+	if u.corrected {
+		return headline + " " + correctedCaveat
+	}
+	if !u.comparable {
+		return headline
+	}
+	inLL, inOthers := map[verdict]int{}, map[verdict]int{}
+	for _, metric := range check.PaperMetrics() {
+		counts := inOthers
+		if metric.Name == "ll" {
+			counts = inLL
+		}
+		for v, cells := range u.byVerdict(metric.Name) {
+			counts[v] += len(cells)
+		}
+	}
+	describe := func(counts map[verdict]int) string {
+		return fmt.Sprintf("agree %d, too noisy to tell %d, differ %d", counts[agrees], counts[tooNoisy], counts[differs])
+	}
+	return fmt.Sprintf("Cells of LL against the paper's: %s. Of the other six metrics: %s. %s",
+		describe(inLL), describe(inOthers), headline)
 }
