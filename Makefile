@@ -5,11 +5,13 @@ PYTHON ?= python3
 NOTEBOOKS ?= $(sort $(wildcard notebooks/*.ipynb))
 GOPLS := golang.org/x/tools/gopls@v0.23.0
 KERNEL := .venv/share/jupyter/kernels/vv
+# Links in .venv to the kernel, the HTML exporter and JupyterLab's settings, which are all in kernels/.
+JUPYTER := $(KERNEL) .venv/etc/jupyter/jupyter_config.py .venv/share/jupyter/lab/settings/overrides.json
 
-.PHONY: notebooks save-notebooks lab test test-slurm build dist clean
+.PHONY: notebooks save-notebooks lab test test-kernels test-browser test-slurm build dist clean
 
 # Runs every notebook from scratch and writes build/site/index.html.
-notebooks: $(KERNEL)
+notebooks: $(JUPYTER)
 	go build ./vvlib/notebook
 	.venv/bin/python kernels/build_site.py --out build/site $(SITE_FLAGS) $(NOTEBOOKS)
 
@@ -17,11 +19,21 @@ notebooks: $(KERNEL)
 save-notebooks: SITE_FLAGS = --save
 save-notebooks: notebooks
 
-lab: $(KERNEL) .venv/bin/gopls
+lab: $(JUPYTER) .venv/bin/gopls
 	.venv/bin/python -m jupyterlab notebooks $(LAB_FLAGS)
 
 test:
 	go test ./...
+
+# The site builder and the exporter, without a browser.
+test-kernels: $(JUPYTER)
+	.venv/bin/python -m unittest discover -s kernels -p test_site.py
+
+# Drives JupyterLab, and opens every page of the stored book at two widths. Needs chromium on PATH, or in
+# CHROMIUM. Leaves screenshots in build/screenshots.
+test-browser: $(JUPYTER) .venv/bin/gopls .venv/installed-test
+	go build ./vvlib/notebook
+	.venv/bin/python -m unittest discover -s kernels -p test_browser.py $(TEST_FLAGS)
 
 # Needs root, and Debian's slurm-wlm.
 test-slurm: build
@@ -42,6 +54,10 @@ clean:
 	.venv/bin/python -m pip install --quiet --disable-pip-version-check -r $<
 	touch $@
 
+.venv/installed-test: kernels/requirements-test.txt | .venv/installed
+	.venv/bin/python -m pip install --quiet --disable-pip-version-check -r $<
+	touch $@
+
 .venv/bin/gonb: go.mod | .venv/installed
 	go build -o .venv/bin/ tool
 	touch $@
@@ -49,6 +65,6 @@ clean:
 .venv/bin/gopls: | .venv/installed
 	GOBIN="$(CURDIR)/.venv/bin" go install $(GOPLS)
 
-$(KERNEL): | .venv/installed .venv/bin/gonb
+$(JUPYTER): | .venv/installed .venv/bin/gonb
 	mkdir -p $(@D)
-	ln -sfn ../../../../kernels/vv $@
+	ln -sfn "$(CURDIR)/kernels/$(@F)" $@

@@ -5,70 +5,43 @@ import re
 import sys
 import tempfile
 import time
+from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from copy import deepcopy
 from dataclasses import dataclass
 from itertools import repeat
 from pathlib import Path
 from urllib.parse import unquote
 
-import jinja2
-import mistune
 import nbformat
-from latex2mathml.converter import convert
+from exporter import CONFIG, CONTENTS, outline, page_file
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
-from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
+from nbconvert import HTMLExporter
 from nbformat import NotebookNode
-from pygments import highlight
-from pygments.formatters import HtmlFormatter
-from pygments.lexers import get_lexer_by_name
-
-CONTENTS = "00-contents.ipynb"
 
 
 @dataclass
 class Page:
     source: Path
     file: str
-    title: str
+    label: str
 
 
-class MathMLRenderer(IPythonRenderer):
-    """Typesets mathematics now, where nbconvert would leave it to a script on a CDN."""
-
-    def block_math(self, body: str) -> str:
-        return f'<div class="math">{convert(spaced(body), display="block")}</div>'
-
-    def inline_math(self, body: str) -> str:
-        return convert(spaced(body))
-
-    def heading(self, text: str, level: int, **_: object) -> str:
-        return f'<h{level} id="{anchor(text)}">{text}</h{level}>'
-
-    def link(self, text: str, url: str, title: str | None = None) -> str:
-        return mistune.HTMLRenderer.link(self, text, page_file(url), title)
+class BuildError(Exception):
+    """A fault of a notebook, which needs no stack trace."""
 
 
-def spaced(latex: str) -> str:
-    """Adds the space that TeX sets after a function's name and around a tilde, and latex2mathml does not."""
-    return re.sub(r"(\\(?:log|cos|sin))\b(?! *(?:[(_]|\\left))", r"\\,\1\\,", latex).replace(r"\sim ", r"\;\sim\;")
+def read(path: Path) -> NotebookNode:
+    return nbformat.read(path, as_version=4)
 
 
-def anchor(heading: str) -> str:
-    """The same as JupyterLab's, so that one link serves both."""
-    return heading.replace(" ", "-")
-
-
-def page_file(notebook: str) -> str:
-    return notebook.replace(CONTENTS, "index.html").replace(".ipynb", ".html")
-
-
-def markdown(source: str) -> str:
-    return MarkdownWithMath(renderer=MathMLRenderer(escape=False, exclude_anchor_links=True)).render(source)
-
-
-def go_code(source: str) -> str:
-    return highlight(source, get_lexer_by_name("go"), HtmlFormatter())
+def page_of(path: Path) -> Page:
+    """A chapter's label is its title, after the number that its file begins with."""
+    headings = outline(read(path))
+    title = headings[0].text if headings else path.stem
+    number = re.match(r"0*([1-9]\d*)-", path.name)
+    return Page(path, page_file(path.name), f"{number[1]}. {title}" if number else title)
 
 
 def write_atomically(path: Path, text: str) -> None:
@@ -77,17 +50,12 @@ def write_atomically(path: Path, text: str) -> None:
     temporary.replace(path)
 
 
-def markdown_of(path: Path) -> str:
-    cells = nbformat.read(path, as_version=4).cells
-    return "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
-
-
 def check_links(path: Path) -> None:
-    for file, place in re.findall(r"\]\(([\w-]+\.ipynb)(?:#([^)]+))?\)", markdown_of(path)):
+    text = "\n".join(cell.source for cell in read(path).cells if cell.cell_type == "markdown")
+    for file, place in re.findall(r"\]\(([\w-]+\.ipynb)(?:#([^)]+))?\)", text):
         target = path.with_name(file)
-        headings = re.findall(r"^#+ (.+)", markdown_of(target), re.MULTILINE) if target.exists() else []
-        if not headings or (place and unquote(place) not in map(anchor, headings)):
-            sys.exit(f"{path}: the link to {file}#{place} leads nowhere")
+        if not target.exists() or (place and unquote(place) not in [h.anchor for h in outline(read(target))]):
+            raise BuildError(f"{path}: the link to {file}#{place} leads nowhere")
 
 
 def execute(notebook: NotebookNode, path: Path) -> None:
@@ -99,27 +67,69 @@ def execute(notebook: NotebookNode, path: Path) -> None:
         try:
             client.execute(stderr=log)
         except CellExecutionError as error:
-            sys.exit(f"{path}: a cell failed\n{error}")
+            raise BuildError(f"{path}: a cell failed\n{error}") from None
         except RuntimeError as error:
             log.seek(0)
-            sys.exit(f"{log.read()}\n{path}: {error}")
+            raise BuildError(f"{log.read()}\n{path}: {error}") from None
     print(f"{path} took {time.monotonic() - began:.0f} s", file=sys.stderr)
+
+
+def shown_by(cell: NotebookNode) -> Counter[str]:
+    """Counts what a cell shows, by kind. Numbers, notes and progress differ between machines, and do not count."""
+    shown: Counter[str] = Counter()
+    for output in cell.get("outputs", []):
+        data = output.get("data", {})
+        shown["figures"] += "image/png" in data
+        shown["tables"] += data.get("text/html", "").count("<table")
+        shown["checks against the library"] += data.get("text/html", "").startswith("✓")
+        shown["printed outputs"] |= output.get("name") == "stdout"
+    return shown
+
+
+def check_nothing_is_lost(stored: NotebookNode, fresh: NotebookNode, path: Path) -> None:
+    for number, (before, after) in enumerate(zip(stored.cells, fresh.cells, strict=True), start=1):
+        had, has = shown_by(before), shown_by(after)
+        for kind in had - has:
+            raise BuildError(
+                f"{path}: cell {number} shows {has[kind]} {kind}, and its stored copy has {had[kind]}. "
+                "If the cell is meant to show less, clear its output and save the notebook."
+            )
 
 
 def build(i: int, pages: list[Page], args: argparse.Namespace) -> None:
     page = pages[i]
-    notebook = nbformat.read(page.source, as_version=4)
+    notebook = read(page.source)
     if not args.stored and any(cell.cell_type == "code" for cell in notebook.cells):
+        stored = deepcopy(notebook)
         execute(notebook, page.source)
+        check_nothing_is_lost(stored, notebook, page.source)
     if args.save:
         write_atomically(page.source, nbformat.writes(notebook) + "\n")
-    environment = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)
-    environment.filters.update(markdown=markdown, go_code=go_code)
-    text = environment.get_template("page.html.j2").render(
-        page=page, cells=notebook.cells, earlier=pages[:i][-1:], later=pages[i + 1 :][:1],
-        code_style=HtmlFormatter().get_style_defs(".highlight"),
-    )
-    write_atomically(args.out / page.file, text)
+    book = {
+        "pages": pages,
+        "current": page,
+        "previous": pages[i - 1] if i > 0 else None,
+        "next": pages[i + 1] if i + 1 < len(pages) else None,
+    }
+    resources = {"book": book, "metadata": {"name": page.source.stem, "path": str(page.source.parent)}}
+    html, _ = HTMLExporter(config=CONFIG).from_notebook_node(notebook, resources)
+    write_atomically(args.out / page.file, html)
+
+
+def build_all(args: argparse.Namespace) -> None:
+    chosen = {path.resolve() for path in args.notebooks}
+    sources = sorted({path for each in chosen for path in each.parent.glob("*.ipynb")})
+    missing = chosen.difference(sources)
+    if missing:
+        raise BuildError(f"there is no notebook {missing.pop()}")
+    for path in chosen:
+        check_links(path)
+    pages = [page_of(path) for path in sources]
+    wanted = [i for i, page in enumerate(pages) if page.source in chosen or page.source.name == CONTENTS]
+    args.out.mkdir(parents=True, exist_ok=True)
+    # Linking a cell, and many a fit, keeps only one core busy.
+    with ProcessPoolExecutor(2) as pool:
+        list(pool.map(build, wanted, repeat(pages), repeat(args)))
 
 
 def main() -> None:
@@ -129,19 +139,10 @@ def main() -> None:
     parser.add_argument("--save", action="store_true", help="also store the outputs in the notebooks")
     parser.add_argument("--stored", action="store_true", help="run nothing, and export the stored outputs")
     args = parser.parse_args()
-
-    chosen = {path.resolve() for path in args.notebooks}
-    sources = sorted({path for each in chosen for path in each.parent.glob("*.ipynb")})
-    if missing := chosen.difference(sources):
-        sys.exit(f"there is no notebook {missing.pop()}")
-    for path in chosen:
-        check_links(path)
-    pages = [Page(p, page_file(p.name), markdown_of(p).partition("\n")[0].removeprefix("# ")) for p in sources]
-    wanted = [i for i, page in enumerate(pages) if page.source in chosen or page.source.name == CONTENTS]
-    args.out.mkdir(parents=True, exist_ok=True)
-    # Linking a cell, and many a fit, keeps only one core busy.
-    with ProcessPoolExecutor(2) as pool:
-        list(pool.map(build, wanted, repeat(pages), repeat(args)))
+    try:
+        build_all(args)
+    except BuildError as error:
+        sys.exit(str(error))
     print(args.out / "index.html")
 
 
