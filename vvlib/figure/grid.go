@@ -73,11 +73,11 @@ func newGrid(ink bool, strips []Strip) *grid {
 		if strip.Columns != nil {
 			textHeight += namesHeight
 		}
-		for _, row := range strip.Rows {
+		for _, row := range strip.rows {
 			rows++
-			size = row.Images.Size
-			columns = max(columns, row.Images.Len())
-			g.left = max(g.left, widthOf(row.Label, labelSize)+2*margin)
+			size = row.images.Size
+			columns = max(columns, row.images.Len())
+			g.left = max(g.left, widthOf(row.label, labelSize)+2*margin)
 			g.hasStd = g.hasStd || row.isStd
 		}
 	}
@@ -107,9 +107,9 @@ func (g *grid) drawStrip(strip Strip) {
 			g.write(name, nameSize, g.columnX(i), g.y-margin/2)
 		}
 	}
-	for _, row := range strip.Rows {
-		g.write(row.Label, labelSize, margin, g.y+g.cell.Y/2+labelSize/3)
-		shown := row.Images
+	for _, row := range strip.rows {
+		g.write(row.label, labelSize, margin, g.y+g.cell.Y/2+labelSize/3)
+		shown := row.images
 		if row.isStd {
 			shown.Pixels = slices.Clone(shown.Pixels)
 			for p := range shown.Pixels {

@@ -64,6 +64,16 @@ func (p *Panel) XRange(low, high float64) *Panel {
 	return p
 }
 
+// XNames labels the horizontal axis with a name at each of 0, 1, 2 and so on, in place of numbers.
+func (p *Panel) XNames(names ...string) *Panel {
+	var ticks plot.ConstantTicks
+	for i, name := range names {
+		ticks = append(ticks, plot.Tick{Value: float64(i), Label: name})
+	}
+	p.plot.X.Tick.Marker = ticks
+	return p.XRange(-0.5, float64(len(names))-0.5)
+}
+
 // YRange fixes the vertical axis.
 func (p *Panel) YRange(low, high float64) *Panel {
 	p.yRange = &interval{low, high}

@@ -11,19 +11,18 @@ type Strip struct {
 	Title   string   // May be empty.
 	Columns []string // What each column shows, such as its class; nil names none.
 
-	Rows []ImageRow
+	rows []imageRow
 }
 
-// ImageRow goes as soon as its users call With.
-type ImageRow struct {
-	Label  string
-	Images images.Set
+type imageRow struct {
+	label  string
+	images images.Set
 	isStd  bool
 }
 
 // With returns the strip with one more row, of values from 0 to 1.
 func (s Strip) With(label string, row images.Set) Strip {
-	s.Rows = append(slices.Clip(s.Rows), ImageRow{Label: label, Images: row})
+	s.rows = append(slices.Clip(s.rows), imageRow{label: label, images: row})
 	return s
 }
 
@@ -31,6 +30,6 @@ func (s Strip) With(label string, row images.Set) Strip {
 // them on a scale of their own, which it shows at its foot.
 func (s Strip) WithStd(label string, row images.Set) Strip {
 	s = s.With(label, row)
-	s.Rows[len(s.Rows)-1].isStd = true
+	s.rows[len(s.rows)-1].isStd = true
 	return s
 }

@@ -37,8 +37,12 @@ func Agree(what string, ours, library []float64, tolerance float64) {
 		}
 		worst = max(worst, gap)
 	}
-	const line = "✓ %s agrees with the library at %d points; the largest difference is %.0e."
-	displayHTML("", html.EscapeString(fmt.Sprintf(line, what, len(ours), worst)))
+	closeness := fmt.Sprintf("with a largest gap of %.1g", worst)
+	if worst == 0 {
+		closeness = "exactly"
+	}
+	line := fmt.Sprintf("✓ %s agrees with the library at %d points, %s.", what, len(ours), closeness)
+	displayHTML("", html.EscapeString(line))
 }
 
 // MeanAndStd returns the two curves of predictions for the first target.

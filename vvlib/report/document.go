@@ -5,7 +5,6 @@ package report
 import (
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -105,7 +104,7 @@ func (d Document) SaveFile(path, format string) error {
 // SaveFolder writes report.html, .md, .tex and .csv, and the figures that they link
 // to. A report from ForCollection adds cells.csv, with one row for each cell of its tables.
 func (d Document) SaveFolder(folder string) error {
-	if err := os.MkdirAll(folder, 0o777); err != nil {
+	if err := atomicfile.MkdirAll(folder); err != nil {
 		return err
 	}
 	for _, b := range d.Blocks {

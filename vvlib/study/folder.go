@@ -21,7 +21,7 @@ type folder struct {
 // begin records a run, unless the folder holds results that it must not join.
 // It returns what the folder holds.
 func (f folder) begin(run RunRecord, planned fingerprints) (*Results, error) {
-	if err := os.MkdirAll(f.path, 0o777); err != nil {
+	if err := atomicfile.MkdirAll(f.path); err != nil {
 		return nil, err
 	}
 	return f.update(f.study.runsFile(), func(r *Results, w io.Writer) error {
@@ -47,11 +47,14 @@ func (f folder) record(t Trial) error {
 // update rewrites one file from the folder's latest results. The system drops
 // the lock of a process that is killed.
 func (f folder) update(name string, write func(*Results, io.Writer) error) (*Results, error) {
-	lock := flock.New(filepath.Join(f.path, ".lock"))
+	lock := flock.New(filepath.Join(f.path, ".lock"), flock.SetPermissions(0o666))
 	if err := lock.Lock(); err != nil {
 		return nil, fmt.Errorf("cannot lock %s: %w", f.path, err)
 	}
 	defer lock.Close()
+	// The folder's own permissions say who may share it, so the empty lock must shut no one out.
+	// This fails for all but its owner, who has done it already.
+	_ = os.Chmod(lock.Path(), 0o666)
 	results, err := f.study.read(os.DirFS(f.path), ".")
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.path, err)

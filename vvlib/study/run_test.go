@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -133,6 +134,16 @@ func TestDifferentSettingsAreNeverMixed(t *testing.T) {
 	vvtest.OK(t, (&mock{settings: "other"}).run(t.Context(), changed, Request{}))
 	c := collect(t, out)
 	vvtest.Fails(t, c.Read(os.DirFS(changed), "changed"), "changed", "different settings")
+}
+
+func TestTheLockShutsNoOtherUserOut(t *testing.T) {
+	out := t.TempDir()
+	lock := filepath.Join(out, ".lock")
+	vvtest.OK(t, os.WriteFile(lock, nil, 0o600))
+	vvtest.OK(t, (&mock{}).run(t.Context(), out, Request{}))
+	if mode := vvtest.Must(os.Stat(lock))(t).Mode().Perm(); mode != 0o666 {
+		t.Errorf("the lock has the mode %o", mode)
+	}
 }
 
 func TestTrialsAreNamedInRanges(t *testing.T) {
