@@ -10,6 +10,7 @@ import (
 
 	"github.com/vv/vv/vvlib/internal/encode"
 	"github.com/vv/vv/vvlib/internal/estimator"
+	"github.com/vv/vv/vvlib/internal/profile"
 	"github.com/vv/vv/vvlib/table"
 	"github.com/vv/vv/vvlib/train"
 )
@@ -55,6 +56,7 @@ func Fit(ctx context.Context, t *table.Table, options Options) (*Model, error) {
 		Schema:   task.Schema,
 		Fitted:   fitted.Description,
 		Training: summarize(task, fitted, unlabelled),
+		Profile:  profile.New(task.Inputs.Slice(0, usable.Len()), task.Targets.Slice(0, usable.Len()), task.Seed),
 	}
 	return newModel(d, fitted.Weights, learner)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/vv/vv/vvlib/internal/encode"
 	"github.com/vv/vv/vvlib/internal/estimator"
 	"github.com/vv/vv/vvlib/internal/modelfile"
+	"github.com/vv/vv/vvlib/internal/profile"
 	"github.com/vv/vv/vvlib/net"
 )
 
@@ -21,6 +22,8 @@ type description struct {
 	// Fitted is the estimator's own, and Method says how to read it.
 	Fitted   json.RawMessage `json:"fitted"`
 	Training Training        `json:"training"`
+	// Profile summarises the training rows. Format 1 had none.
+	Profile *profile.Profile `json:"profile,omitempty"`
 
 	format int // Of the file that it was read from.
 }
@@ -86,5 +89,9 @@ func readDescription(from io.Reader) (description, net.Weights, error) {
 	case len(sets) == 0:
 		return d, nil, encode.ErrDamaged
 	}
-	return d, sets[0], d.Schema.Validate()
+	err = d.Schema.Validate()
+	if err == nil && d.Profile != nil {
+		err = d.Profile.Validate(len(d.Schema.Inputs), len(d.Schema.Targets))
+	}
+	return d, sets[0], err
 }

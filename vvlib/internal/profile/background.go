@@ -13,15 +13,19 @@ import (
 	"github.com/vv/vv/vvlib/internal/random"
 )
 
-// MaxBackground is the most rows that Background gives.
-const MaxBackground = 64
+// MaxBackground is the number of blends, and the most rows of a background.
+const MaxBackground = 256
 
-// A blend takes each cell from one of a few similar rows, which are found in a pool of random rows.
-const blendedRows, poolRows = 4, 1000
+const (
+	// blendedRows is the number of similar rows from which a blend takes its cells.
+	blendedRows = 4
+	// They are found in a pool of random rows. A wide table has a smaller one, of about poolCells.
+	leastPool, mostPool, poolCells = 100, 1000, 500_000
+)
 
 // blend makes rows that resemble real ones, and are not. The given rows are in random order.
 func blend(histograms []Histogram, inputs [][]float64, rows []int, rng *rand.Rand) [][]byte {
-	pool := rows[:min(len(rows), poolRows)]
+	pool := rows[:min(len(rows), mostPool, max(leastPool, poolCells/len(inputs)))]
 	places := make([][]float64, len(pool)) // [pool row][input], the share of rows up to the cell.
 	for i := range places {
 		places[i] = make([]float64, len(inputs))
@@ -38,9 +42,11 @@ func blend(histograms []Histogram, inputs [][]float64, rows []int, rng *rand.Ran
 	for b := range blends {
 		centre := places[b%len(pool)]
 		distances := xslices.Map(places, func(place []float64) float64 { return floats.Distance(place, centre, 1) })
-		nearest := make([]int, len(pool))
-		floats.ArgsortStable(distances, nearest)
-		nearest = nearest[:min(len(nearest), blendedRows)]
+		nearest := make([]int, min(len(pool), blendedRows))
+		for i := range nearest {
+			nearest[i] = floats.MinIdx(distances)
+			distances[nearest[i]] = math.Inf(1)
+		}
 
 		blends[b] = make([]byte, len(inputs))
 		for turn, input := range rng.Perm(len(inputs)) {
@@ -51,25 +57,39 @@ func blend(histograms []Histogram, inputs [][]float64, rows []int, rng *rand.Ran
 	return blends
 }
 
-// Background returns n typical rows, [row][input], for n up to MaxBackground.
+// Backgrounds returns that many sets of n typical rows, [set][row][input], for n up to MaxBackground.
 //
-// They are a Latin hypercube: each input takes one value from each nth of its training
-// distribution, so even a few rows have nearly the right averages. The values are dealt
-// in the order of the blends' cells, which keeps the dependence between inputs (Iman and Conover, 1982).
-func (p *Profile) Background(n int) [][]float64 {
-	background := make([][]float64, n)
-	for row := range background {
-		background[row] = make([]float64, len(p.Inputs))
-	}
-	rng := random.Stream(0, "background")
-	for input, h := range p.Inputs {
-		order := rng.Perm(n) // Breaks ties at random.
-		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(p.Blends[a][input], p.Blends[b][input]) })
-		for stratum, row := range order {
-			background[row][input] = h.typical(float64(stratum)/float64(n), float64(stratum+1)/float64(n))
+// Each is a Latin hypercube: an input takes one value from each nth of its training
+// distribution, so even a few rows have nearly the right averages. The values are dealt in
+// the order of some blends' cells, which keeps the dependence between inputs (Iman and Conover, 1982).
+func (p *Profile) Backgrounds(sets, n int) [][][]float64 {
+	strata := xslices.Map(p.Inputs, func(h Histogram) []float64 { return h.strata(n) })
+	rng := random.Stream(0, "backgrounds")
+	backgrounds := make([][][]float64, sets)
+	for set := range backgrounds {
+		var blends [][]byte
+		for _, b := range rng.Perm(len(p.Blends))[:n] {
+			blends = append(blends, p.Blends[b])
+			backgrounds[set] = append(backgrounds[set], make([]float64, len(p.Inputs)))
+		}
+		for input := range p.Inputs {
+			order := rng.Perm(n) // Breaks ties at random.
+			slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(blends[a][input], blends[b][input]) })
+			for stratum, row := range order {
+				backgrounds[set][row][input] = strata[input][stratum]
+			}
 		}
 	}
-	return background
+	return backgrounds
+}
+
+// strata has a typical value for each nth of the distribution, in ascending order.
+func (h Histogram) strata(n int) []float64 {
+	values := make([]float64, n)
+	for i := range values {
+		values[i] = h.typical(float64(i)/float64(n), float64(i+1)/float64(n))
+	}
+	return values
 }
 
 // typical stands for the cells between two levels of the distribution. It is the one nearest to

@@ -52,7 +52,7 @@ func stored(t *testing.T, inputs, targets [][]float64) *profile.Profile {
 
 func TestTheBackgroundResemblesTheRowsAndHoldsNone(t *testing.T) {
 	inputs, targets := generate(100, 1) // So few that every cell is a cut, and could be given away.
-	background := stored(t, inputs, targets).Background(16)
+	background := stored(t, inputs, targets).Backgrounds(1, 16)[0]
 	column := func(input int) []float64 {
 		return xslices.Map(background, func(row []float64) float64 { return row[input] })
 	}

@@ -20,7 +20,7 @@ import (
 // Func evaluates points, [input][point], to outputs, [point][output]. It must not keep the points.
 type Func func(points [][]float64) ([][]float64, error)
 
-// batchPoints is the most points that a Func gets at once.
+// batchPoints is how many points of the walks are evaluated at once.
 const batchPoints = 256
 
 // Explainer explains rows against one background. It is safe for concurrent use if its Func is.
@@ -41,11 +41,7 @@ type walk struct {
 // New evaluates f on the background, [row][input]. All rows are explained by the same
 // walks, so a row's explanation does not depend on its company.
 func New(f Func, background [][]float64) (*Explainer, error) {
-	points := newBatch(len(background[0]))
-	for _, row := range background {
-		points.add(row)
-	}
-	outputs, err := f(points)
+	outputs, err := f(batchOf(background))
 	if err != nil {
 		return nil, err
 	}
@@ -61,31 +57,36 @@ func New(f Func, background [][]float64) (*Explainer, error) {
 	return e, nil
 }
 
-// Explain returns contributions, [input][output], that add up to the row's outputs less Base.
-func (e *Explainer) Explain(row, outputs []float64) ([][]float64, error) {
-	l := newLedger(e.f, len(row), outputs)
+// Explain returns a row's outputs, and contributions, [output][input], that add up to them less Base.
+func (e *Explainer) Explain(row []float64) (outputs []float64, contributions [][]float64, err error) {
+	l := newLedger(e.f, len(row), len(e.Base))
+	l.points.add(row) // It shares a batch with the first stops.
 	point := make([]float64, len(row))
+	var begun []walk
 	for _, w := range e.walks {
-		steps := slices.DeleteFunc(slices.Clone(w.order), func(i int) bool { return same(w.start[i], row[i]) })
-		if len(steps) == 0 {
+		w.order = slices.DeleteFunc(slices.Clone(w.order), func(i int) bool { return same(w.start[i], row[i]) })
+		if len(w.order) == 0 {
 			continue
 		}
-		l.credit(steps[0], -1, w.outputs)
+		begun = append(begun, w)
 		copy(point, w.start)
-		for k, input := range steps[:len(steps)-1] { // The last step ends at the row, which the ledger counts as 0.
+		for step, input := range w.order[:len(w.order)-1] { // The last step ends at the row, which counts as 0.
 			point[input] = row[input]
-			if err := l.visit(point, stop{after: input, before: steps[k+1]}); err != nil {
-				return nil, err
+			if err := l.visit(point, stop{after: input, before: w.order[step+1]}); err != nil {
+				return nil, nil, err
 			}
 		}
 	}
 	if err := l.settle(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	for _, contribution := range l.totals {
-		floats.Scale(1/float64(len(e.walks)), contribution)
+	for _, w := range begun {
+		l.credit(w.order[0], -1, w.outputs)
 	}
-	return l.totals, nil
+	for _, totals := range l.totals {
+		floats.Scale(1/float64(len(e.walks)), totals)
+	}
+	return l.origin, l.totals, nil
 }
 
 func same(a, b float64) bool { return a == b || math.IsNaN(a) && math.IsNaN(b) }
@@ -101,6 +102,16 @@ func newBatch(inputs int) batch {
 	return b
 }
 
+func batchOf(rows [][]float64) batch {
+	b := newBatch(len(rows[0]))
+	for _, row := range rows {
+		b.add(row)
+	}
+	return b
+}
+
+func (b batch) size() int { return len(b[0]) }
+
 func (b batch) add(point []float64) {
 	for i, value := range point {
 		b[i] = append(b[i], value)
@@ -111,53 +122,56 @@ func (b batch) add(point []float64) {
 // The function's value there counts for the first, and against the second.
 type stop struct{ after, before int }
 
-// ledger sums the steps of each input. It evaluates stops a batch at a time.
+// ledger sums the steps of each input. It evaluates points a batch at a time: first the row, and then stops.
 type ledger struct {
 	f      Func
-	origin []float64   // Values are measured from the outputs at the row, which keeps their digits.
-	totals [][]float64 // [input][output]
+	origin []float64   // The outputs at the row. Values are measured from them, which keeps their digits.
+	totals [][]float64 // [output][input]
 	points batch
 	stops  []stop
 }
 
-func newLedger(f Func, inputs int, origin []float64) *ledger {
-	l := &ledger{f: f, origin: origin, points: newBatch(inputs), totals: make([][]float64, inputs)}
-	for i := range l.totals {
-		l.totals[i] = make([]float64, len(origin))
+func newLedger(f Func, inputs, outputs int) *ledger {
+	l := &ledger{f: f, points: newBatch(inputs), totals: make([][]float64, outputs)}
+	for output := range l.totals {
+		l.totals[output] = make([]float64, inputs)
 	}
 	return l
 }
 
 func (l *ledger) credit(input int, sign float64, outputs []float64) {
-	for k, output := range outputs {
-		l.totals[input][k] += sign * (output - l.origin[k])
+	for output, value := range outputs {
+		l.totals[output][input] += sign * (value - l.origin[output])
 	}
 }
 
 func (l *ledger) visit(point []float64, s stop) error {
 	l.points.add(point)
 	l.stops = append(l.stops, s)
-	if len(l.stops) < batchPoints {
+	if l.points.size() < batchPoints {
 		return nil
 	}
 	return l.settle()
 }
 
 func (l *ledger) settle() error {
-	if len(l.stops) == 0 {
+	if l.points.size() == 0 {
 		return nil
 	}
 	outputs, err := l.f(l.points)
 	if err != nil {
 		return err
 	}
+	if l.origin == nil {
+		l.origin, outputs = outputs[0], outputs[1:]
+	}
 	for i, s := range l.stops {
 		l.credit(s.after, 1, outputs[i])
 		l.credit(s.before, -1, outputs[i])
 	}
 	l.stops = l.stops[:0]
-	for i := range l.points {
-		l.points[i] = l.points[i][:0]
+	for input := range l.points {
+		l.points[input] = l.points[input][:0]
 	}
 	return nil
 }

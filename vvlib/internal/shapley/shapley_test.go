@@ -24,11 +24,10 @@ func explain(t *testing.T, f func(x []float64) float64, background [][]float64, 
 		return outputs, nil
 	}
 	e := vvtest.Must(shapley.New(onPoints, background))(t)
-	var contributions []float64
-	for _, c := range vvtest.Must(e.Explain(row, []float64{f(row)}))(t) {
-		contributions = append(contributions, c[0])
-	}
-	return e.Base[0], contributions
+	outputs, contributions, err := e.Explain(row)
+	vvtest.OK(t, err)
+	vvtest.Near(t, "output", outputs[0], f(row), 0)
+	return e.Base[0], contributions[0]
 }
 
 func TestTermsOfOneOrTwoInputsAreExact(t *testing.T) {
@@ -74,4 +73,17 @@ func TestContributionsAddUpOverManyBatches(t *testing.T) {
 	}
 	vvtest.Near(t, "base and contributions", total, f(rows[0]), 1e-10)
 	vvtest.Near(t, "contribution of equal cells", math.Abs(got[0])+math.Abs(got[1]), 0, 0)
+}
+
+func TestChooseTakesTheBackgroundWithTheRightBase(t *testing.T) {
+	product := func(points [][]float64) (outputs [][]float64, _ error) {
+		for p := range points[0] {
+			outputs = append(outputs, []float64{points[0][p] * points[1][p], 7})
+		}
+		return outputs, nil
+	}
+	together, opposed := [][]float64{{-1, -1}, {1, 1}}, [][]float64{{-1, 1}, {1, -1}}
+	large := [][]float64{{-1, 1}, {1, -1}, {-2, 1}, {1, 0}}
+	chosen := vvtest.Must(shapley.Choose(product, [][][]float64{together, opposed}, large))(t)
+	vvtest.Near(t, "first row's product", chosen[0][0]*chosen[0][1], -1, 0)
 }
