@@ -9,29 +9,39 @@ import (
 
 // Metric is one field of Scores.
 type Metric struct {
-	Name  string                 // In CSV and JSON.
-	Label string                 // For people.
-	Of    func(*Scores) *float64 // Finds the field, to read or to set.
+	Name    string                 // In CSV and JSON.
+	Label   string                 // For people.
+	Of      func(*Scores) *float64 // Finds the field, to read or to set.
+	Meaning string                 // A line on how to read it.
 }
 
 // PaperMetrics lists the paper's seven checks, in its order.
 func PaperMetrics() []Metric {
 	return []Metric{
-		{"ll", "LL", func(s *Scores) *float64 { return &s.LL }},
-		{"mean_bias", "Mean bias", func(s *Scores) *float64 { return &s.MeanBias }},
-		{"mean_rmse", "Mean RMSE", func(s *Scores) *float64 { return &s.MeanRMSE }},
-		{"var_bias", "Variance bias", func(s *Scores) *float64 { return &s.VarBias }},
-		{"var_rmse", "Variance RMSE", func(s *Scores) *float64 { return &s.VarRMSE }},
-		{"sample_bias", "Sample bias", func(s *Scores) *float64 { return &s.SampleBias }},
-		{"sample_rmse", "Sample RMSE", func(s *Scores) *float64 { return &s.SampleRMSE }},
+		{"ll", "LL", func(s *Scores) *float64 { return &s.LL },
+			"Log likelihood of an outcome. Higher is better; use it to compare models."},
+		{"mean_bias", "Mean bias", func(s *Scores) *float64 { return &s.MeanBias },
+			"Predicted mean less the outcome, on average. Above 0 is too high."},
+		{"mean_rmse", "Mean RMSE", func(s *Scores) *float64 { return &s.MeanRMSE },
+			"The typical error of the mean, in the target's units. Lower is better."},
+		{"var_bias", "Variance bias", func(s *Scores) *float64 { return &s.VarBias },
+			"Predicted variance less the squared error. Below 0 is overconfident."},
+		{"var_rmse", "Variance RMSE", func(s *Scores) *float64 { return &s.VarRMSE },
+			"How far the variance is from the squared error. Lower is better."},
+		{"sample_bias", "Sample bias", func(s *Scores) *float64 { return &s.SampleBias },
+			"A random draw less the outcome, on average. Near 0 is best."},
+		{"sample_rmse", "Sample RMSE", func(s *Scores) *float64 { return &s.SampleRMSE },
+			"The typical error of a draw. About 1.4 times the mean's RMSE is right."},
 	}
 }
 
 // Metrics lists the paper's checks, then CRPS and coverage.
 func Metrics() []Metric {
 	return append(PaperMetrics(),
-		Metric{"crps", "CRPS", func(s *Scores) *float64 { return &s.CRPS }},
-		Metric{"coverage90", "90% coverage", func(s *Scores) *float64 { return &s.Coverage90 }},
+		Metric{"crps", "CRPS", func(s *Scores) *float64 { return &s.CRPS },
+			"The error of the whole distribution, in the target's units. Lower is better."},
+		Metric{"coverage90", "90% coverage", func(s *Scores) *float64 { return &s.Coverage90 },
+			"Share of outcomes inside the 90% interval: 0.9, or more if many are equal."},
 	)
 }
 

@@ -1,0 +1,144 @@
+package check
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/vv/vv/vvlib/internal/numtext"
+)
+
+// The statuses of a Finding.
+const (
+	Pass = "pass"
+	Warn = "warn" // Worth reading, and no reason to stop a pipeline.
+	Fail = "fail"
+)
+
+// Finding answers one question about a model, by setting a measurement against what chance allows.
+// Chance assumes that rows are independent.
+type Finding struct {
+	// Name is that of the question. A Tally asks "intervals90", "intervals50", "bias" and "skill".
+	Name string `json:"name"`
+	// Status is Fail if the measurement is beyond chance, and far enough to matter.
+	Status string `json:"status"`
+	// Claim is the answer in a few words, and Evidence gives the figures. Neither is a whole sentence.
+	Claim    string `json:"claim"`
+	Evidence string `json:"evidence"`
+	// Value is the measurement, which chance alone keeps from ChanceLow to ChanceHigh.
+	Value      float64 `json:"value"`
+	ChanceLow  float64 `json:"chance_low"`
+	ChanceHigh float64 `json:"chance_high"`
+}
+
+// String joins the claim and the evidence.
+func (f Finding) String() string { return f.Claim + ": " + f.Evidence }
+
+func (f Finding) withinChance() bool { return f.ChanceLow <= f.Value && f.Value <= f.ChanceHigh }
+
+// With enough rows every model is wrong beyond chance. These are the least faults that matter.
+const (
+	tolerance90 = 0.02 // Of the coverage of 90% intervals: a Normal's width is then 6% off.
+	tolerance50 = 0.05 // Of the coverage of 50% intervals.
+	// A bias matters from the lesser of two shares: of the RMSE, and of the outcomes' average size.
+	biasOfRMSE, biasOfSize = 0.1, 0.05
+	toleranceSkill         = 0.02 // Of a constant's RMSE.
+)
+
+// Findings says of one target whether its intervals hold, whether its mean is biased and, given
+// Constants, whether it beats one. among is how many targets or groups of rows are judged together.
+// Chance allows the more the more there are, so that false alarms stay as rare as for one.
+func (t *Tally) Findings(target, among int) []Finding {
+	s, rate := &t.targets[target], falseAlarm/float64(among)
+	scores := t.ScoresOf(target)
+	wide, narrow := intervals(scores, 90, tolerance90, rate), intervals(scores, 50, tolerance50, rate)
+	if numtext.Percent(scores.Coverage90) != numtext.Percent(wide.Value) {
+		wide.Evidence += fmt.Sprintf("; a heap of outcomes on a bound counts in part, and counted whole they cover %s",
+			numtext.Percent(scores.Coverage90))
+	}
+	findings := []Finding{wide, narrow, s.bias(rate)}
+	if target < len(t.Constants) {
+		findings = append(findings, s.skill(t.Constants[target], rate))
+	}
+	return findings
+}
+
+// intervals judges the central intervals of a level, in percent.
+func intervals(scores Scores, level int, tolerance, rate float64) Finding {
+	stated, tailBins := float64(level)/100, (100-level)*pitBins/200
+	f := Finding{Name: fmt.Sprint("intervals", level), Status: Pass, Value: scores.Coverage(tailBins)}
+	f.ChanceLow, f.ChanceHigh = binomialRange(scores.outcomes(), stated, rate)
+	f.Evidence = fmt.Sprintf("they cover %s of the outcomes, and chance allows %s to %s",
+		numtext.Percent(f.Value), numtext.Percent(f.ChanceLow), numtext.Percent(f.ChanceHigh))
+
+	f.Claim = fmt.Sprintf("the %d%% intervals ", level)
+	switch {
+	case f.withinChance():
+		f.Claim += "hold"
+	case math.Abs(f.Value-stated) <= tolerance:
+		f.Claim += "are off by too little to matter"
+	case f.Value > stated:
+		f.Status, f.Claim = Fail, f.Claim+"are too wide"
+	default:
+		f.Status, f.Claim = Fail, f.Claim+"miss too often"
+	}
+	return f
+}
+
+// bias is a t-test of the mean's residuals.
+func (s *sums) bias(rate float64) Finding {
+	// A sample without the rare large outcomes understates the variance, so the model's
+	// own counts too. The cap keeps a model with wild tails from excusing any bias.
+	const mostInflation = 10
+	rows := s.mean.count
+	predicted := min(s.predictedVariance/rows, mostInflation*s.mean.meanSquare())
+	chance := chanceOfAverage(max(s.mean.sampleVariance(), predicted), rows, rate)
+
+	f := Finding{Name: "bias", Status: Pass, Value: s.mean.average(), ChanceLow: -chance, ChanceHigh: chance}
+	direction := "too high"
+	if f.Value < 0 {
+		direction = "too low"
+	}
+	f.Evidence = fmt.Sprintf("on average it is %s %s, and chance allows %s",
+		numtext.Brief(math.Abs(f.Value)), direction, numtext.Brief(chance))
+
+	tolerance := min(biasOfRMSE*s.mean.rootMeanSquare(), biasOfSize*s.magnitude/rows)
+	switch {
+	case f.withinChance():
+		f.Claim = "the mean shows no bias"
+	case math.Abs(f.Value) <= tolerance:
+		f.Claim = "the mean is off by too little to matter"
+	default:
+		f.Status, f.Claim = Fail, "the mean is "+direction
+	}
+	return f
+}
+
+// skill is a paired t-test of the model's squared residuals against a constant's. Its value is 1 − RMSE / RMSE₀.
+func (s *sums) skill(constant, rate float64) Finding {
+	skillOf := func(gain float64) float64 { return 1 - math.Sqrt(max(0, 1-gain/s.constant.meanSquare())) }
+	chance := chanceOfAverage(s.gain.sampleVariance(), s.gain.count, rate)
+	f := Finding{Name: "skill", Value: skillOf(s.gain.average())}
+	f.ChanceLow, f.ChanceHigh = skillOf(-chance), skillOf(chance)
+
+	f.Evidence = fmt.Sprintf("its RMSE is %s against %s for always predicting %s",
+		numtext.Brief(s.mean.rootMeanSquare()), numtext.Brief(s.constant.rootMeanSquare()), numtext.Brief(constant))
+	switch {
+	case s.constant.squares == 0 || s.gain.count < 2:
+		f.Status, f.Claim = Warn, "these rows cannot show whether the model beats a constant"
+		return f
+	case f.Value >= 0:
+		f.Evidence += fmt.Sprintf(", which is %s less, and chance allows %s", numtext.Percent(f.Value), numtext.Percent(f.ChanceHigh))
+	default:
+		f.Evidence += fmt.Sprintf(", which is %s more, and chance allows %s", numtext.Percent(-f.Value), numtext.Percent(-f.ChanceLow))
+	}
+
+	switch {
+	case f.Value > max(f.ChanceHigh, toleranceSkill):
+		f.Status, f.Claim = Pass, "the model beats a constant"
+	case f.Value < min(f.ChanceLow, -toleranceSkill):
+		f.Status, f.Claim = Fail, "the model is worse than a constant"
+	default:
+		f.Status, f.Claim = Warn, "the model is not clearly better than a constant"
+	}
+	return f
+}
