@@ -92,7 +92,7 @@ func (c Comparison) score(ctx context.Context, method string, fold int, training
 		return Fold{}, err
 	}
 	result := Fold{Method: method, Fold: fold, Targets: model.Targets(), Seconds: time.Since(began).Seconds()}
-	result.Scores, err = model.Check(test)
+	result.Scores, err = model.check(ctx, test)
 	return result, err
 }
 

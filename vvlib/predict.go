@@ -18,6 +18,15 @@ const blockRows, chunkRows = 4096, 256
 // predictions has a distribution for each row and target.
 type predictions = [][]predictive.Distribution
 
+// TableOptions read a table of rows for this model. They tell the reader which header to expect,
+// where the file alone leaves doubt.
+func (m *Model) TableOptions() table.Options {
+	if m.description.Schema.Width > 0 {
+		return table.Options{Numbered: true}
+	}
+	return table.Options{Names: m.Inputs()}
+}
+
 // Predict returns a distribution for each row of the table and each target.
 // It finds the inputs by name, and ignores other columns. An ensemble's
 // distributions are predictive.Ensemble, which tells noise from its own uncertainty.

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"io"
+
 	"github.com/spf13/cobra"
 
 	"github.com/vv/vv/vvlib"
@@ -18,7 +20,7 @@ func compareCommand() *cobra.Command {
 	}
 	read := fitFlags(cmd, &c.Options)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := report.Format(format).Validate(); err != nil {
+		if err := (report.Document{}).Render(io.Discard, format); err != nil { // Refuse a wrong format before the work.
 			return err
 		}
 		t, err := read(args[0])
@@ -32,11 +34,11 @@ func compareCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return report.ForComparison(t.Source, folds).Write(cmd.OutOrStdout(), report.Format(format))
+		return report.ForComparison(t.Source, folds).Render(cmd.OutOrStdout(), format)
 	}
 	usualMethods := []string{vvlib.DefaultMethod, "normal", "student", "beta-nll", "faithful"}
 	cmd.Flags().StringSliceVar(&c.Methods, "methods", usualMethods, "methods to compare")
 	cmd.Flags().IntVar(&c.Folds, "folds", 5, "number of folds")
-	cmd.Flags().StringVar(&format, "format", string(report.Markdown), "md, html, tex or csv")
+	cmd.Flags().StringVar(&format, "format", "md", "md, html, tex or csv")
 	return cmd
 }

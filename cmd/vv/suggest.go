@@ -17,7 +17,7 @@ func suggestCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			rows, err := model.Suggest(t, min(n, t.Len()))
+			rows, err := model.SuggestContext(cmd.Context(), t, min(n, t.Len()))
 			if err != nil {
 				return err
 			}
@@ -29,5 +29,6 @@ func suggestCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().IntVarP(&n, "count", "n", 10, "number of rows")
+	tableFlags(cmd)
 	return cmd
 }

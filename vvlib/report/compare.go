@@ -3,6 +3,8 @@ package report
 import (
 	"fmt"
 	"math"
+	"strconv"
+	"strings"
 
 	"github.com/gomlx/compute/support/xslices"
 
@@ -15,14 +17,71 @@ import (
 // secondsToFit is compared beside the scores, though it is not one of them.
 var secondsToFit = check.Metric{Name: "seconds", Label: "Seconds to fit"}
 
-// ForComparison reports vvlib.Compare, in one block named "comparison".
+// ForComparison reports vvlib.Compare, in one block named "comparison". Its CSV has a row of numbers for each method.
 func ForComparison(source string, folds []vvlib.Fold) Document {
 	g := summarizeFolds(folds)
-	text := fmt.Sprintf("Mean±std over %d folds. ", len(folds)/max(1, len(g.methods))) +
+	var first vvlib.Fold // It names what all of them share.
+	if len(folds) > 0 {
+		first = folds[0]
+	}
+	targets := strings.Join(first.Targets, ", ")
+	count, rows := foldsAndRows(folds, first.Method)
+	text := fmt.Sprintf("Predicting %s. The test rows are %s: %d rows in %d folds. ", targets, first.TestRows, rows, count) +
+		"Each score is a mean±std over the folds. " +
 		"The winner of each score is bold: the highest LL, or else the nearest to zero. † marks a tie with it, " +
 		"by a Kolmogorov–Smirnov test at p ≥ 0.05, which needs at least four folds. Ties include wins."
 	block := Block{Name: "comparison", Text: text, Tables: []Table{comparisonTable(g)}}
-	return Document{Title: "Methods compared on " + source, Blocks: []Block{block}}
+	return Document{
+		Title:   fmt.Sprintf("Methods compared for %s on %s", targets, source),
+		Blocks:  []Block{block},
+		Records: comparisonRecords(g, []string{targets, first.TestRows, strconv.Itoa(count), strconv.Itoa(rows)}),
+	}
+}
+
+// foldsAndRows counts a method's folds, and the test rows in all of them.
+func foldsAndRows(folds []vvlib.Fold, method string) (count, rows int) {
+	for _, f := range folds {
+		if f.Method == method {
+			count++
+			rows += f.Scores.Rows
+		}
+	}
+	return count, rows
+}
+
+// comparisonRecords has a row for each method. The shared cells are the target, test rows, folds and rows.
+func comparisonRecords(g grid, shared []string) [][]string {
+	header := []string{"method", "target", "test_rows", "folds", "rows"}
+	for _, metric := range comparedMetrics() {
+		header = append(header, metric.Name, metric.Name+"_std")
+	}
+	records := [][]string{append(header, "wins", "ties")}
+	for _, method := range g.methods {
+		cells := append([]string{method}, shared...)
+		for _, metric := range comparedMetrics() {
+			s := g.cells[cellKey{"", method, metric.Name}]
+			cells = append(cells, numtext.Format(s.mean), numtext.Format(s.std))
+		}
+		total := totalRecord(g, method)
+		records = append(records, append(cells, strconv.Itoa(total.wins), strconv.Itoa(total.ties)))
+	}
+	return records
+}
+
+func hasWinner(metric check.Metric) bool {
+	return metric.Name != "coverage90" && metric.Name != secondsToFit.Name
+}
+
+// totalRecord counts the scores that a method wins, and wins or ties.
+func totalRecord(g grid, method string) (total record) {
+	for _, metric := range comparedMetrics() {
+		if hasWinner(metric) {
+			r := g.record(method, metric.Name)
+			total.wins += r.wins
+			total.ties += r.ties
+		}
+	}
+	return total
 }
 
 func comparedMetrics() []check.Metric { return append(check.Metrics(), secondsToFit) }
@@ -44,30 +103,23 @@ func summarizeFolds(folds []vvlib.Fold) grid {
 // comparisonTable has a row for each score, and a column for each method.
 func comparisonTable(g grid) Table {
 	t := Table{Header: append([]string{"Score"}, g.methods...)}
-	records := make([]record, len(g.methods))
 	for _, metric := range comparedMetrics() {
-		hasWinner := metric.Name != "coverage90" && metric.Name != secondsToFit.Name
-		row := Cells(metric.Label)
-		for i, method := range g.methods {
-			row = append(row, comparisonCell(g.cells[cellKey{"", method, metric.Name}], hasWinner))
-			if hasWinner {
-				r := g.record(method, metric.Name)
-				records[i].wins += r.wins
-				records[i].ties += r.ties
-			}
+		row := plainCells(metric.Label)
+		for _, method := range g.methods {
+			row = append(row, comparisonCell(g.cells[cellKey{"", method, metric.Name}], hasWinner(metric)))
 		}
 		t.Rows = append(t.Rows, row)
 	}
-	totals := Cells("Wins (ties)")
-	for _, r := range records {
-		totals = append(totals, Cell{Text: r.String()})
+	totals := []string{"Wins (ties)"}
+	for _, method := range g.methods {
+		totals = append(totals, totalRecord(g, method).String())
 	}
-	t.Rows = append(t.Rows, totals)
+	t.Add(totals...)
 	return t
 }
 
 func comparisonCell(s *summary, hasWinner bool) Cell {
-	cell := Cell{Text: threeDigits(s.mean), Bold: hasWinner && s.winner}
+	cell := Cell{Text: numtext.Brief(s.mean), Bold: hasWinner && s.winner}
 	if !math.IsNaN(s.std) {
 		cell.Text += fmt.Sprintf("±%.2g", s.std)
 	}
