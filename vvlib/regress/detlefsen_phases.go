@@ -1,6 +1,7 @@
 package regress
 
 import (
+	"context"
 	"math"
 
 	. "github.com/gomlx/gomlx/core/graph"
@@ -62,7 +63,7 @@ func (d detlefsen) turnLoss(s net.Scope, x, y *Node, batch *train.Batch) *Node {
 	return ReduceSum(Add(logTerm, fitTerm), 0, 1)
 }
 
-func (d detlefsen) warmUpCourse(run Run, data train.Data) (course, error) {
+func (d detlefsen) warmUpCourse(_ context.Context, run Run, data train.Data) (course, error) {
 	batches := schedule.NewEpochs(data, random.Stream(run.Seed, "batches"))
 	return course{d.warmUpSteps(), func(_ int, step *train.Step) {
 		d.sumIfMisscaled(step, batches.Fill(step))
@@ -79,10 +80,10 @@ func (d detlefsen) sumIfMisscaled(step *train.Step, rows int) {
 }
 
 // turnCourse lets the groups take turns, with checks from 60% of the budget on.
-func (d detlefsen) turnCourse(run Run, data train.Data) (course, error) {
+func (d detlefsen) turnCourse(ctx context.Context, run Run, data train.Data) (course, error) {
 	rng, settings := random.Stream(run.Seed, "turns"), d.Detlefsen
 	neighbours := max(settings.MeanBatches.Neighbours, settings.VarianceBatches.Neighbours)
-	lists, err := spatial.Neighbours(run.Train.X, neighbours, rng)
+	lists, err := spatial.Neighbours(ctx, run.Train.X, neighbours, rng)
 	if err != nil {
 		return course{}, err
 	}

@@ -24,7 +24,7 @@ func normalColumn(rows int, purpose string) *mat.Dense {
 func TestLocalBatchesWeighEveryRowEqually(t *testing.T) {
 	const rows, batches, picks = 30, 60_000, 4
 	rng := random.Stream(1, "batches")
-	lists := vvtest.Must(spatial.Neighbours(normalColumn(rows, "x"), 6, rng))(t)
+	lists := vvtest.Must(spatial.Neighbours(t.Context(), normalColumn(rows, "x"), 6, rng))(t)
 	sampler := locality.Sampler{Anchors: 1, Picks: picks, Neighbours: 6}.Over(lists)
 	totals := make([]float64, rows)
 	step := train.Step{Rows: make([]int32, picks), Weights: make([]float32, picks)}
@@ -42,7 +42,7 @@ func TestTurnsAlternateOnTenIterationsInEleven(t *testing.T) {
 	s := vvtest.Must(Defaults("detlefsen", 600))(t)
 	s.Steps = 100
 	run := Run{Train: Sample{X: normalColumn(600, "x"), Y: normalColumn(600, "y")}}
-	turns := vvtest.Must(detlefsen{design{s, run.Train.Shape()}}.turnCourse(run, run.Train.Data()))(t)
+	turns := vvtest.Must(detlefsen{design{s, run.Train.Shape()}}.turnCourse(t.Context(), run, run.Train.Data()))(t)
 	groups, checks := "", 0
 	for n := range turns.steps {
 		step := train.Step{Rows: make([]int32, 48), Weights: make([]float32, 48)}

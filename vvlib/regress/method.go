@@ -1,6 +1,7 @@
 package regress
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -59,7 +60,7 @@ type learner interface {
 // phase is one problem, and how a run walks through it.
 type phase struct {
 	problem train.Problem
-	course  func(run Run, data train.Data) (course, error)
+	course  func(ctx context.Context, run Run, data train.Data) (course, error)
 }
 
 // course is the steps of one phase of one run.

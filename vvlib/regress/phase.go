@@ -1,6 +1,7 @@
 package regress
 
 import (
+	"context"
 	"math"
 
 	. "github.com/gomlx/gomlx/core/graph"
@@ -49,7 +50,7 @@ func wholeTiles(rows int) int {
 func (d design) epochs(l learner, loss lossFunc) []phase {
 	problem := d.problem(d.batchRows(), loss)
 	problem.Score = d.score(l)
-	return []phase{{problem, func(run Run, data train.Data) (course, error) {
+	return []phase{{problem, func(_ context.Context, run Run, data train.Data) (course, error) {
 		batches := schedule.NewEpochs(data, random.Stream(run.Seed, "batches"))
 		perEpoch := schedule.BatchesPerEpoch(data.Len(), problem.BatchRows)
 		epochs := max(1, int(math.Round(float64(d.Steps)/float64(perEpoch))))

@@ -52,7 +52,13 @@ func NewTrainer(device compute.Backend, settings Settings, shape estimator.Shape
 		return nil, err
 	}
 	phases := l.phases()
-	problems := xslices.Map(phases, func(p phase) train.Problem { return p.problem })
+	problems := make([]train.Problem, len(phases))
+	for i, p := range phases {
+		problems[i] = p.problem
+		if settings.Prior == nil && settings.Network == nil { // A user's own types may not print all that they hold.
+			problems[i].Identity = fmt.Sprintf("phase %d of %+v on %+v", i, settings, shape)
+		}
+	}
 	program, err := train.NewProgram(device, problems...)
 	if err != nil {
 		return nil, err
@@ -84,7 +90,7 @@ func (t *Trainer) Fit(ctx context.Context, run Run) (Result, error) {
 
 	var plans []func(*train.Job) error
 	for _, p := range t.phases {
-		course, err := p.course(run, job.Train)
+		course, err := p.course(ctx, run, job.Train)
 		if err != nil {
 			return Result{}, err
 		}

@@ -3,67 +3,93 @@ package train
 import (
 	"cmp"
 	"math"
-	"math/rand/v2"
 
 	. "github.com/gomlx/gomlx/core/graph"
 
 	"github.com/vv/vv/vvlib/internal/op"
-	"github.com/vv/vv/vvlib/net"
 )
 
+// Adam (Kingma and Ba, 2015) keeps running means m and v of the gradient g and of its square:
+//
+//	m ← β₁·m + (1−β₁)·g      v ← β₂·v + (1−β₂)·g²      w ← w − rate·m/(√v + ε)
+//
+// Here they are kept as the sums m/(1−β₁) and v/(1−β₂), which saves two passes over the weights.
 const (
-	meanDecay    = 0.9
+	beta1        = 0.9
 	defaultBeta2 = 0.999
 )
 
-// state is a model in training. The zero value starts from scratch, and one
-// state may pass through several problems that name the same weights.
-type state struct {
-	Weights net.Weights // After the last step taken.
+func (p Problem) beta2() float64 { return cmp.Or(p.Beta2, defaultBeta2) }
 
-	mean, square net.Weights    // Adam's moments.
-	updates      map[string]int // By group.
-	noise        *rand.PCG
+// correctedRate is the learning rate of the nth update, with Adam's correction for moments that start at zero.
+func (p Problem) correctedRate(rate float64, n int) float64 {
+	return rate * math.Sqrt(1-math.Pow(p.beta2(), float64(n))) / (1 - math.Pow(beta1, float64(n)))
 }
 
-// adamTerms is the number of values that adamCoefficients gives.
-const adamTerms = 3
-
-// adamCoefficients returns the step size, with Adam's bias correction for the
-// nth update, and the shares that the gradient takes in the two moments.
-func (p Problem) adamCoefficients(rate float64, n int) [adamTerms]float32 {
-	squareDecay := cmp.Or(p.Beta2, defaultBeta2)
-	corrected := rate * math.Sqrt(1-math.Pow(squareDecay, float64(n))) / (1 - math.Pow(meanDecay, float64(n)))
-	return [...]float32{float32(corrected), 1 - meanDecay, float32(1 - squareDecay)}
+// adamStep holds the scalars of one update of one group of weights.
+type adamStep struct {
+	scale              *Node // Of the gradient; nil means 1.
+	beta1, beta2, size *Node
+	kept               *Node // The share of each weight that decay leaves; nil means all.
+	epsilon            float64
 }
 
-// clip limits the gradients as the problem asks.
-func (p Problem) clip(gradients []*Node) {
+// adamStep takes the corrected rate. Where that is 0 the step changes nothing, so long as the gradient is 0 too.
+func (p Problem) adamStep(rate *Node) adamStep {
+	isIdle := Equal(rate, ZerosLike(rate))
+	unlessIdle := func(value float64) *Node { return Where(isIdle, OnesLike(rate), ConstAs(rate, value)) }
+	rootShare := math.Sqrt(1 - p.beta2())
+	step := adamStep{
+		beta1:   unlessIdle(beta1),
+		beta2:   unlessIdle(p.beta2()),
+		size:    MulScalar(rate, (1-beta1)/rootShare),
+		epsilon: p.Epsilon / rootShare,
+	}
+	if len(p.Groups) > 1 { // The rows of a step in which no group moves have no weight already.
+		step.scale = Where(isIdle, ZerosLike(rate), OnesLike(rate))
+	}
+	if p.Decay > 0 {
+		step.kept = OneMinus(MulScalar(rate, p.Decay))
+	}
+	return step
+}
+
+// adamSteps has a step for each group, from their rates [groups]. It also clips the gradients as the problem asks.
+func (p Problem) adamSteps(rates *Node, gradients []*Node) []adamStep {
+	steps := make([]adamStep, len(p.Groups))
+	for group := range steps {
+		steps[group] = p.adamStep(op.At(rates, group))
+	}
 	if p.ClipValue > 0 {
 		for i, gradient := range gradients {
 			gradients[i] = ClipScalar(gradient, -p.ClipValue, p.ClipValue)
 		}
 	}
 	if p.ClipNorm > 0 {
-		squares := ScalarZero(gradients[0].Graph(), gradients[0].DType())
+		squaredNorm := ScalarZero(rates.Graph(), rates.DType())
 		for _, gradient := range gradients {
-			flat := Reshape(gradient, -1)
-			squares = Add(squares, DotProduct(flat, flat))
+			squaredNorm = Add(squaredNorm, ReduceAllSum(Square(gradient)))
 		}
-		scale := MinScalar(MulScalar(Rsqrt(squares), p.ClipNorm), 1)
-		for i, gradient := range gradients {
-			gradients[i] = Mul(gradient, scale)
+		shrink := MinScalar(MulScalar(Rsqrt(squaredNorm), p.ClipNorm), 1)
+		for group, step := range steps {
+			steps[group].scale = scaled(shrink, step.scale)
 		}
 	}
+	return steps
 }
 
-// adamUpdate changes nothing when its coefficients are zero.
-func (p Problem) adamUpdate(weight, mean, square, gradient, coefficients *Node) (_, _, _ *Node) {
-	mean = Add(mean, Mul(Sub(gradient, mean), op.At(coefficients, 1)))
-	square = Add(square, Mul(Sub(Square(gradient), square), op.At(coefficients, 2)))
-	change := Div(Mul(mean, op.At(coefficients, 0)), AddScalar(Sqrt(square), p.Epsilon))
-	if p.Decay > 0 {
-		weight = Mul(weight, OneMinus(MulScalar(op.At(coefficients, 0), p.Decay)))
+func (a adamStep) apply(weight, sum, squares, gradient *Node) (nextWeight, nextSum, nextSquares *Node) {
+	gradient = scaled(gradient, a.scale)
+	sum = Add(Mul(sum, a.beta1), gradient)
+	squares = Add(Mul(squares, a.beta2), Square(gradient))
+	direction := Div(sum, AddScalar(Sqrt(squares), a.epsilon))
+	return Sub(scaled(weight, a.kept), Mul(direction, a.size)), sum, squares
+}
+
+// scaled is x times a factor, where nil stands for 1 and costs nothing.
+func scaled(x, factor *Node) *Node {
+	if factor == nil {
+		return x
 	}
-	return Sub(weight, change), mean, square
+	return Mul(x, factor)
 }

@@ -1,36 +1,63 @@
 package train
 
 import (
+	"math"
 	"math/rand/v2"
 
+	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/shapes"
 	. "github.com/gomlx/gomlx/core/graph"
 )
 
 // Batch is what a loss sees of one step.
 //
-// Its noise comes from the job's own stream, outside the graph. So a seed gives
-// the same noise on every backend, whatever else is trained at the time.
+// Its noise comes from the job's own stream, whatever else is trained at the time. On a CPU
+// the draws are made outside the graph, so that a seed gives the same ones on both backends.
+// A GPU makes its own, from a key that the stream gives for each step.
 type Batch struct {
 	Rows   *Node // [columns, rows]
-	Extras *Node
-	// Noise holds all of the step's draws, which Normal and Exponential hand out.
-	// It is nil while a loss is traced to learn which draws it makes.
+	Extras *Node // [Problem.Extras]
+	// Noise holds all of the step's draws, which Normal and Exponential hand out. It is
+	// nil on a GPU, and while a loss is traced to learn which draws it makes.
 	Noise *Node
 
+	key   *Node // The state of a GPU's generator.
 	draws []draw
 }
 
+// draw is one tensor of noise.
 type draw struct {
 	size   int
 	sample func(*rand.Rand) float64
 }
 
 // Normal returns fresh standard Normal noise.
-func (b *Batch) Normal(dims ...int) *Node { return b.take((*rand.Rand).NormFloat64, dims) }
+func (b *Batch) Normal(dims ...int) *Node {
+	if b.key == nil {
+		return b.take((*rand.Rand).NormFloat64, dims)
+	}
+	// Box and Muller's method. GoMLX's own takes the logarithm of a uniform draw that may be 0.
+	radius := Sqrt(MulScalar(b.Exponential(dims...), 2))
+	angle := MulScalar(b.uniform(dims), 2*math.Pi)
+	return Mul(radius, Cos(angle))
+}
 
 // Exponential returns fresh noise with density e⁻ˣ.
-func (b *Batch) Exponential(dims ...int) *Node { return b.take((*rand.Rand).ExpFloat64, dims) }
+func (b *Batch) Exponential(dims ...int) *Node {
+	if b.key == nil {
+		return b.take((*rand.Rand).ExpFloat64, dims)
+	}
+	return Neg(Log(OneMinus(b.uniform(dims))))
+}
+
+// uniform draws from [0, 1) on the device.
+func (b *Batch) uniform(dims []int) (u *Node) {
+	b.key, u = RandomUniform(compute.RNGPhilox, b.key, shapes.Make(b.Rows.DType(), dims...))
+	return u
+}
+
+// keyWords is the size of Philox's state: a key, and a counter of two words that starts at 0.
+const keyWords = 3
 
 func (b *Batch) take(sample func(*rand.Rand) float64, dims []int) *Node {
 	shape, start := shapes.Make(b.Rows.DType(), dims...), noiseSize(b.draws)

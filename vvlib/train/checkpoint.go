@@ -7,67 +7,60 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"math"
+	"math/rand/v2"
 	"os"
 	"time"
 
-	"github.com/gomlx/gomlx/core/tensors"
-
 	"github.com/vv/vv/vvlib/internal/atomicfile"
-	"github.com/vv/vv/vvlib/internal/bind"
 	"github.com/vv/vv/vvlib/net"
 )
 
 const checkpointEvery = time.Minute
 
-// checkpoint is all that a run needs to end as if it had never been stopped.
-type checkpoint struct {
-	Report             Report
-	Stale              int32
-	Last, Mean, Square net.Weights
-	Updates            map[string]int
-	Noise              []byte
-	Average            net.Weights
+// learnt is what one phase hands to the next. Its fields are exported for gob.
+type learnt struct {
+	Weights       net.Weights    // After the last step taken.
+	Sums, Squares net.Weights    // Adam's.
+	Updates       map[string]int // By group.
+	Noise         *rand.PCG
 }
 
-// resume loads the job's checkpoint into its State. Without one, it returns the start of a run.
-func resume(job Job) (checkpoint, error) {
-	file, err := os.Open(job.Checkpoint)
-	if job.Checkpoint == "" || errors.Is(err, fs.ErrNotExist) {
-		return checkpoint{Report: Report{Best: Check{Score: math.Inf(-1)}}}, nil
-	} else if err != nil {
-		return checkpoint{}, err
-	}
-	defer file.Close()
-	s := job.state
-	c := checkpoint{Mean: s.mean, Square: s.square, Updates: s.updates}
-	if err = gob.NewDecoder(bufio.NewReader(file)).Decode(&c); err == nil {
-		err = s.noise.UnmarshalBinary(c.Noise)
+// checkpoint is all that a phase needs to end as if it had never been stopped.
+type checkpoint struct {
+	Learnt  learnt
+	Report  Report
+	Stale   int32 // Checks since the best.
+	Average net.Weights
+}
+
+// resume reads the checkpoint at path. Where there is none, it returns start.
+func resume(path string, start checkpoint) (checkpoint, error) {
+	file, err := os.Open(path)
+	if path == "" || errors.Is(err, fs.ErrNotExist) {
+		return start, nil
 	}
 	if err != nil {
-		return c, fmt.Errorf("%s: the checkpoint is damaged (%w); delete it to start afresh", job.Checkpoint, err)
+		return start, err
 	}
-	s.Weights = c.Last
+	defer file.Close()
+	var c checkpoint
+	err = gob.NewDecoder(bufio.NewReader(file)).Decode(&c)
+	if err == nil && c.Learnt.Noise == nil {
+		err = errors.New("it has no optimiser, or is from another release")
+	}
+	if err != nil {
+		return start, fmt.Errorf("%s: the checkpoint is damaged (%w); delete it to start afresh", path, err)
+	}
 	if c.Report.Stop == Canceled {
 		c.Report.Stop = ""
 	}
 	return c, nil
 }
 
-func (r *run) save() error {
-	defer func() { r.saved = time.Now() }()
-	if r.job.Checkpoint == "" {
+// write does nothing for an empty path.
+func (c checkpoint) write(path string) error {
+	if path == "" {
 		return nil
 	}
-	report, s := r.finish(), r.job.state
-	noise, err := s.noise.MarshalBinary()
-	if err != nil {
-		return err
-	}
-	stale := tensors.ToScalar[int32](r.state.stale)
-	c := checkpoint{report, stale, s.Weights, s.mean, s.square, s.updates, noise, net.Weights{}}
-	for i, average := range r.state.average {
-		c.Average[r.trained[i].Name] = bind.ArrayOf(average)
-	}
-	return atomicfile.Write(r.job.Checkpoint, func(w io.Writer) error { return gob.NewEncoder(w).Encode(c) })
+	return atomicfile.Write(path, func(w io.Writer) error { return gob.NewEncoder(w).Encode(c) })
 }

@@ -1,8 +1,10 @@
 package train
 
 import (
+	"math"
 	"slices"
 
+	"github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/gomlx/core/autodiff"
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/support/exceptions"
@@ -12,176 +14,161 @@ import (
 	"github.com/vv/vv/vvlib/net"
 )
 
-// One call of the compiled graph runs a chunk of steps, checks included, since
-// a step of a small network takes less time than a call does. A chunk is cut
-// into stretches, and each stretch but the last ends with a check.
-//
-// The types below name the graph's inputs and outputs. T is a node while the
-// graph is built and a tensor when it is called.
-
-// carried passes from one call to the next.
-type carried[T any] struct {
-	weights, mean, square, best []T // One for each trained weight.
-	average                     []T // The same if the problem averages, and otherwise none.
-	bestScore                   T
-	stale                       T // Checks since the best.
+// model is a lane while the graph is built.
+type model struct {
+	*phase
+	*lane[*Node]
+	rows *Node // The next batch, [columns, rows].
+	// moving is 1 while the model trains and 0 while it waits for the others. It is nil for a model alone.
+	moving *Node
 }
 
-func newCarried[T any](p *phase) *carried[T] {
-	weights := len(p.trained)
-	c := &carried[T]{
-		weights: make([]T, weights), mean: make([]T, weights), square: make([]T, weights), best: make([]T, weights),
-	}
-	if p.problem.Averaging > 0 {
-		c.average = make([]T, weights)
-	}
-	return c
-}
-
-// judged are the weights that checks see.
-func (c *carried[T]) judged() []T {
-	if c.average != nil {
-		return c.average
-	}
-	return c.weights
-}
-
-func (c *carried[T]) fields() []*T {
-	return append(op.Addresses(c.weights, c.mean, c.square, c.best, c.average), &c.bestScore, &c.stale)
-}
-
-// given stays the same throughout a job.
-type given[T any] struct {
-	fixed              []T
-	train              T // [rows, columns]
-	heldOut            T // [blocks, columns, rows]
-	heldOutWeights     T // [blocks, rows], summing to one
-	minDelta, patience T
-}
-
-func (g *given[T]) fields() []*T {
-	return append(op.Addresses(g.fixed), &g.train, &g.heldOut, &g.heldOutWeights, &g.minDelta, &g.patience)
-}
-
-// chunk describes the steps of one call.
-type chunk[T any] struct {
-	rows, weights, extras, noise, adam T // [capacity, …]
-	ends                               T // [capacity]: the step before which each stretch ends
-	stretches, checks                  T
-}
-
-func (c *chunk[T]) fields() []*T {
-	return []*T{&c.rows, &c.weights, &c.extras, &c.noise, &c.adam, &c.ends, &c.stretches, &c.checks}
-}
-
-// outcome is what one call reports.
-type outcome[T any] struct {
-	stretches T // How many ran.
-	scores    T // [capacity]
-	finite    T
-}
-
-func (o *outcome[T]) fields() []*T { return []*T{&o.stretches, &o.scores, &o.finite} }
-
-func assign[T any](fields []*T, values []T) {
-	for i, field := range fields {
-		*field = values[i]
-	}
-}
-
-func collect[T any](fields []*T) []T {
-	values := make([]T, len(fields))
-	for i, field := range fields {
-		values[i] = *field
-	}
-	return values
-}
-
-// chunkGraph builds one call.
+// chunkGraph builds one call, which runs a chunk of steps with their checks, since a step of a small
+// network takes less time than a call does. The inputs are those of any number of lanes. Their models
+// step together, and pause wherever one of them has a check.
 func (p *phase) chunkGraph(inputs []*Node) []*Node {
-	state := newCarried[*Node](p)
-	job := &given[*Node]{fixed: make([]*Node, len(p.fixed))}
-	var steps chunk[*Node]
-	assign(slices.Concat(state.fields(), job.fields(), steps.fields()), inputs)
+	t := Const(inputs[0].Graph(), int32(0)) // Steps taken.
+	carried := op.Carry(&t)
+	var models []*model
+	for len(inputs) > 0 {
+		m := &model{phase: p, lane: newLane[*Node](p)}
+		assign(m.inputs(), inputs)
+		inputs = inputs[len(m.inputs()):]
+		m.out.taken, m.out.scores = t, ZerosLike(ConvertDType(m.steps.pauses, dtypes.Float32))
+		carried = carried.And(m.state.fields()...).AndEach(m.job.fixed)
+		carried = carried.And(&m.job.minDelta, &m.job.patience, &m.steps.count, &m.out.taken, &m.out.scores)
+		models = append(models, m)
+	}
 
-	t := ZerosLike(steps.stretches)
-	out := outcome[*Node]{stretches: t, scores: ZerosLike(ConvertDType(steps.ends, state.bestScore.DType()))}
-	op.Carry(state.fields()...).AndEach(job.fixed).And(&job.minDelta, &t, &out.stretches, &out.scores).While(func() *Node {
-		return LogicalAnd(LessThan(out.stretches, steps.stretches), LessThan(state.stale, job.patience))
-	}, func() {
-		end := op.Pick(steps.ends, out.stretches)
-		// The loop carries each batch in. Otherwise XLA fuses its transposition
-		// into the loss, which then runs as scalar code.
-		batch := func() *Node { return Transpose(Gather(job.train, InsertAxes(op.Pick(steps.rows, t), -1)), 0, 1) }
-		rows := batch()
-		op.Carry(&t, &rows).AndEach(state.weights, state.mean, state.square, state.average, job.fixed).While(func() *Node {
-			return LessThan(t, end)
-		}, func() {
-			p.step(state, job, steps, t, rows)
-			t = OnePlus(t)
-			rows = batch() // Gather clamps an index past the last step.
-		})
-		if p.problem.Score != nil {
-			isCheck := LessThan(out.stretches, steps.checks)
-			score := p.score(state, job, isCheck)
-			out.scores = op.Put(out.scores, out.stretches, score)
-			keepBest(state, score, job.minDelta, isCheck)
+	anyTrains := func() *Node { return LessThan(nextPause(models, t), ConstAs(t, never)) }
+	carried.While(anyTrains, func() {
+		from := t
+		t = stepUntil(nextPause(models, from), models, from)
+		for _, m := range models {
+			m.pause(m.trains(from), t)
 		}
-		out.stretches = OnePlus(out.stretches)
 	})
 
-	out.finite = Const(t.Graph(), true)
-	for _, w := range slices.Concat(state.weights, state.square) {
-		out.finite = LogicalAnd(out.finite, LogicalAll(IsFinite(w)))
+	var outputs []*Node
+	for _, m := range models {
+		m.out.finite = allFinite(slices.Concat(m.state.weights, m.state.squares))
+		outputs = append(outputs, collect(m.outputs())...)
 	}
-	return collect(append(state.fields(), out.fields()...))
+	return outputs
 }
 
-func (p *phase) step(state *carried[*Node], job *given[*Node], steps chunk[*Node], t, rows *Node) {
-	batch := &Batch{Rows: rows, Extras: op.Pick(steps.extras, t), Noise: op.Pick(steps.noise, t)}
-	running := map[string]*Node{}
-	losses := p.problem.Loss(p.scope(state.weights, job).Training(running), batch)
-	gradients := autodiff.Gradient(weightedSum(losses, op.Pick(steps.weights, t)), state.weights...)
-	p.problem.clip(gradients)
-	adam := op.Pick(steps.adam, t)
-	for i, gradient := range gradients {
-		if next, ok := running[p.trained[i].Name]; ok {
-			state.weights[i] = next
-			continue
+// never is a number of steps or checks that no run reaches.
+const never = math.MaxInt32
+
+// trains says whether the model takes step t.
+func (m *model) trains(t *Node) *Node {
+	return LogicalAnd(LessThan(t, m.steps.count), LessThan(m.state.stale, m.job.patience))
+}
+
+// nextPause is the first pause from step t on among the models that still train, or never.
+func nextPause(models []*model, t *Node) *Node {
+	first := ConstAs(t, never)
+	for _, m := range models {
+		first = Where(m.trains(t), Min(first, op.Pick(m.steps.pauses, t)), first)
+	}
+	return first
+}
+
+// stepUntil takes the steps from t to end−1, and returns end.
+func stepUntil(end *Node, models []*model, t *Node) *Node {
+	carried := op.Carry(&t)
+	for _, m := range models {
+		// The loop carries each batch in. Otherwise XLA fuses its transposition
+		// into the loss, which then runs as scalar code.
+		m.rows = m.batch(t)
+		if len(models) > 1 {
+			m.moving = ConvertDType(m.trains(t), dtypes.Float32)
 		}
-		state.weights[i], state.mean[i], state.square[i] = p.problem.adamUpdate(
-			state.weights[i], state.mean[i], state.square[i], gradient, op.At(adam, p.groupOf[i]))
+		carried = carried.And(&m.rows, &m.moving)
+		carried = carried.AndEach(m.state.weights, m.state.sums, m.state.squares, m.state.average, m.job.fixed)
 	}
+	carried.While(func() *Node { return LessThan(t, end) }, func() {
+		next := OnePlus(t)
+		for _, m := range models {
+			m.step(t)
+			m.rows = m.batch(next) // Gather clamps an index past the last step.
+		}
+		t = next
+	})
+	return t
+}
+
+// batch gathers the rows of step t, as [columns, rows].
+func (m *model) batch(t *Node) *Node {
+	indices := InsertAxes(op.Pick(m.steps.rows, t), -1) // [rows, 1]
+	return Transpose(Gather(m.job.train, indices), 0, 1)
+}
+
+func (m *model) step(t *Node) {
+	state, batch := &m.state, &Batch{Rows: m.rows, Extras: op.Pick(m.steps.extras, t)}
+	if m.onGPU {
+		batch.key = op.Pick(m.steps.noise, t)
+	} else {
+		batch.Noise = op.Pick(m.steps.noise, t)
+	}
+	running := map[string]*Node{}
+	losses := m.problem.Loss(m.scope(state.weights).Training(running), batch) // [rows]
+	loss := weightedSum(losses, scaled(op.Pick(m.steps.weights, t), m.moving))
+	gradients := autodiff.Gradient(loss, state.weights...)
+
+	adam := m.problem.adamSteps(scaled(op.Pick(m.steps.rates, t), m.moving), gradients)
+	for i, weight := range state.weights {
+		next, followsBatches := running[m.trained[i].Name]
+		switch {
+		case !followsBatches:
+			state.weights[i], state.sums[i], state.squares[i] =
+				adam[m.groupOf[i]].apply(weight, state.sums[i], state.squares[i], gradients[i])
+		case m.moving == nil:
+			state.weights[i] = next
+		default:
+			state.weights[i] = Where(IsZero(m.moving), weight, next)
+		}
+	}
+	share := scaled(ConstAs(loss, m.problem.Averaging), m.moving)
 	for i, average := range state.average {
-		state.average[i] = Add(average, MulScalar(Sub(state.weights[i], average), p.problem.Averaging))
+		state.average[i] = Add(average, Mul(Sub(state.weights[i], average), share))
 	}
+}
+
+// pause follows the steps before t, which the model took if trained is true. It holds any check that is due.
+func (m *model) pause(trained, t *Node) {
+	m.out.taken = Where(trained, t, m.out.taken)
+	if m.problem.Score == nil {
+		return
+	}
+	state, last := &m.state, MinusOne(t)
+	isCheck := LogicalAnd(trained, op.Pick(m.steps.checks, last))
+	score := m.score(isCheck)
+	m.out.scores = op.Put(m.out.scores, last, score)
+
+	improved := LogicalAnd(isCheck, GreaterThan(score, Add(state.bestScore, m.job.minDelta))) // Never for NaN.
+	for i, weight := range state.judged() {
+		state.best[i] = Where(improved, weight, state.best[i])
+	}
+	state.bestScore = Where(improved, score, state.bestScore)
+	state.stale = Where(improved, ZerosLike(state.stale), Add(state.stale, ConvertDType(isCheck, dtypes.Int32)))
 }
 
 // score is the mean over the held-out rows if isCheck, and otherwise costs nothing.
-func (p *phase) score(state *carried[*Node], job *given[*Node], isCheck *Node) *Node {
-	total, block := ZerosLike(state.bestScore), ZerosLike(state.stale)
-	blocks := MulScalar(ConvertDType(isCheck, block.DType()), job.heldOut.Shape().Dim(0))
-	op.Carry(&total, &block, &blocks).AndEach(state.judged(), job.fixed).While(func() *Node {
-		return LessThan(block, blocks)
-	}, func() {
-		scores := p.problem.Score(p.scope(state.judged(), job), op.Pick(job.heldOut, block))
-		total, block = Add(total, weightedSum(scores, op.Pick(job.heldOutWeights, block))), OnePlus(block)
+func (m *model) score(isCheck *Node) *Node {
+	total, block := ZerosLike(m.state.bestScore), ZerosLike(m.state.stale)
+	blocks := MulScalar(ConvertDType(isCheck, dtypes.Int32), m.job.heldOut.Shape().Dim(0))
+	carried := op.Carry(&total, &block, &blocks).AndEach(m.state.judged(), m.job.fixed)
+	carried.While(func() *Node { return LessThan(block, blocks) }, func() {
+		scores := m.problem.Score(m.scope(m.state.judged()), op.Pick(m.job.heldOut, block)) // [rows]
+		total = Add(total, weightedSum(scores, op.Pick(m.job.heldOutWeights, block)))
+		block = OnePlus(block)
 	})
 	return total
 }
 
-func (p *phase) scope(weights []*Node, job *given[*Node]) net.Scope {
-	return bind.Scope(slices.Concat(p.trained, p.fixed), slices.Concat(weights, job.fixed))
-}
-
-// keepBest records a check, if isCheck. A NaN score never improves.
-func keepBest(state *carried[*Node], score, minDelta, isCheck *Node) {
-	improved := LogicalAnd(isCheck, GreaterThan(score, Add(state.bestScore, minDelta)))
-	for i, w := range state.judged() {
-		state.best[i] = Where(improved, w, state.best[i])
-	}
-	state.bestScore = Where(improved, score, state.bestScore)
-	state.stale = Where(improved, ZerosLike(state.stale), Add(state.stale, ConvertDType(isCheck, state.stale.DType())))
+func (m *model) scope(weights []*Node) net.Scope {
+	return bind.Scope(slices.Concat(m.trained, m.fixed), slices.Concat(weights, m.job.fixed))
 }
 
 func weightedSum(values, weights *Node) *Node {
@@ -189,4 +176,13 @@ func weightedSum(values, weights *Node) *Node {
 		exceptions.Panicf("a loss or score must have one value for each row, %s, not %s", weights.Shape(), values.Shape())
 	}
 	return ReduceAllSum(Mul(values, weights))
+}
+
+// allFinite looks at the sum, which one NaN or infinity spoils, since the Go backend tests elements one at a time.
+func allFinite(all []*Node) *Node {
+	sum := ScalarZero(all[0].Graph(), all[0].DType())
+	for _, x := range all {
+		sum = Add(sum, ReduceAllSum(x))
+	}
+	return IsFinite(sum)
 }

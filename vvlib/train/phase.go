@@ -1,52 +1,102 @@
 package train
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/compute/shapes"
 	. "github.com/gomlx/gomlx/core/graph"
 
+	"github.com/vv/vv/vvlib/backend"
 	"github.com/vv/vv/vvlib/internal/bind"
 	"github.com/vv/vv/vvlib/net"
 )
 
 // phase is one problem on a backend.
 type phase struct {
-	problem        Problem
+	problem Problem
+	device  compute.Backend
+	// onGPU has the device draw the noise, and jobs that run at the same time share their calls.
+	onGPU bool
+
 	trained, fixed []bind.Spec
 	groupOf        []int // For each trained weight.
 	size           int   // Trained values in all.
 	draws          []draw
 	exec           *Exec
+
+	// These are guarded by the lock of open.
+	users   int                // Programs, and runs that have not ended.
+	convoys map[string]*convoy // By the shapes of their jobs' data.
 }
 
-// newPhase finds the problem's weights.
-func newPhase(backend compute.Backend, problem Problem) (*phase, error) {
+// isGPU is a variable so that tests can take a GPU's path on a CPU.
+var isGPU = func(device compute.Backend) bool { return backend.Name(device) == "xla:cuda" }
+
+// open lists the phases that programs share: those on a GPU whose problem has an Identity.
+var open struct {
+	sync.Mutex
+	phases []*phase
+}
+
+// openPhase returns a phase for the problem, which the caller must release.
+func openPhase(device compute.Backend, problem Problem) (*phase, error) {
+	if problem.Identity == nil || !isGPU(device) {
+		return newPhase(device, problem)
+	}
+	open.Lock()
+	defer open.Unlock()
+	for _, p := range open.phases {
+		if p.device == device && p.problem.Identity == problem.Identity {
+			p.users++
+			return p, nil
+		}
+	}
+	p, err := newPhase(device, problem)
+	if err == nil {
+		open.phases = append(open.phases, p)
+	}
+	return p, err
+}
+
+// release frees the compiled graphs once their last user has gone.
+func (p *phase) release() {
+	open.Lock()
+	defer open.Unlock()
+	p.users--
+	if p.users == 0 {
+		open.phases = slices.DeleteFunc(open.phases, func(other *phase) bool { return other == p })
+		p.exec.Finalize()
+	}
+}
+
+// newPhase traces the problem to find its weights and its draws.
+func newPhase(device compute.Backend, problem Problem) (*phase, error) {
 	problem.Extras = max(problem.Extras, 1) // Backends differ on empty tensors.
 	if problem.Groups == nil {
 		problem.Groups = []string{""}
 	}
-	var batch *Batch
-	specs, err := bind.Declare(backend, func(g *Graph, s net.Scope) {
-		rows := Parameter(g, "rows", shapes.Make(dtypes.Float32, problem.Columns, problem.BatchRows))
-		batch = &Batch{Rows: rows, Extras: Parameter(g, "extras", shapes.Make(dtypes.Float32, problem.Extras))}
-		problem.Loss(s.Training(map[string]*Node{}), batch)
-		if problem.ScoreRows > 0 {
-			rows = Parameter(g, "held-out", shapes.Make(dtypes.Float32, problem.Columns, problem.ScoreRows))
-		}
+	var batch Batch
+	specs, err := bind.Declare(device, func(g *Graph, s net.Scope) {
+		input := func(name string, dims ...int) *Node { return Parameter(g, name, shapes.Make(dtypes.Float32, dims...)) }
+		batch.Rows, batch.Extras = input("rows", problem.Columns, problem.BatchRows), input("extras", problem.Extras)
+		problem.Loss(s.Training(map[string]*Node{}), &batch)
 		if problem.Score != nil {
-			problem.Score(s, rows)
+			problem.Score(s, input("held-out", problem.Columns, cmp.Or(problem.ScoreRows, problem.BatchRows)))
 		}
 	})
 	if err != nil {
 		return nil, fmt.Errorf("building the model: %w", err)
 	}
 
-	p := &phase{problem: problem, draws: batch.draws}
+	p := &phase{problem: problem, device: device, onGPU: isGPU(device), draws: batch.draws}
+	p.users, p.convoys = 1, map[string]*convoy{}
 	for _, spec := range specs {
 		if spec.Fixed {
 			p.fixed = append(p.fixed, spec)
@@ -60,8 +110,9 @@ func newPhase(backend compute.Backend, problem Problem) (*phase, error) {
 		p.trained, p.groupOf = append(p.trained, spec), append(p.groupOf, group)
 		p.size += spec.Size()
 	}
-	if p.exec, err = NewExec(backend, p.chunkGraph); err != nil {
-		return nil, err
+	if len(p.trained) == 0 {
+		return nil, errors.New("the model has no weights to train")
 	}
-	return p, nil
+	p.exec, err = NewExec(device, p.chunkGraph)
+	return p, err
 }

@@ -16,7 +16,7 @@ import (
 type Problem struct {
 	Columns   int // Values in a row of data.
 	BatchRows int // The most rows in a batch.
-	Extras    int // Values that the job supplies with each batch.
+	Extras    int // Values that the job supplies with each batch, such as a temperature.
 
 	// Loss returns one value for each row of the batch.
 	Loss func(s net.Scope, batch *Batch) *Node
@@ -27,39 +27,22 @@ type Problem struct {
 
 	// Groups names the scopes that have an optimiser each. Nil is one for all weights.
 	Groups []string
-	// Epsilon is Adam's ε.
+	// Epsilon is Adam's ε, which damps the steps of weights with next to no gradient.
+	// It has no default; 10⁻⁷ is usual.
 	Epsilon float64
 	// Beta2 is the decay of Adam's mean squared gradient. 0 means 0.999.
 	Beta2 float64
-	// Decay shrinks every weight by this share of the learning rate, as AdamW does.
+	// Decay shrinks every weight by this share of the learning rate, as AdamW does. 0 is no decay.
 	Decay float64
 	// Averaging, if not 0, is the share that each step takes in a running average of
 	// the weights. Checks then score and keep the average, which has none of the steps' jitter.
 	Averaging float64
 	// ClipValue limits each element of the gradient, and ClipNorm its length. 0 is no limit.
 	ClipValue, ClipNorm float64
-}
 
-// Data is a table of rows.
-type Data struct {
-	Values  net.Array // [rows, columns]
-	Weights []float32 // One for each row; nil weighs them equally.
-}
-
-// Len is the number of rows.
-func (d Data) Len() int {
-	if d.Values.Dims == nil {
-		return 0
-	}
-	return d.Values.Dims[0]
-}
-
-// Weight is the weight of row i.
-func (d Data) Weight(i int) float32 {
-	if d.Weights == nil {
-		return 1
-	}
-	return d.Weights[i]
+	// Identity, if not nil, is a comparable value that only equal problems have. On a GPU, programs
+	// of equal problems compile once, and jobs that run on them at the same time share their calls.
+	Identity any
 }
 
 // Step is one update, for a job to fill in. Its slices arrive zeroed, at the
@@ -97,8 +80,6 @@ type Job struct {
 
 	// Progress, if not nil, is called about once a second, or more often.
 	Progress func(Progress)
-
-	state *state
 }
 
 // Progress describes a run under way.

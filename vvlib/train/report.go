@@ -50,8 +50,8 @@ func (r Report) PeakScore() float64 {
 	return peak
 }
 
-// After counts the report's steps on from those of an earlier run.
-func (r Report) After(steps int) Report {
+// after counts the report's steps on from those of an earlier run.
+func (r Report) after(steps int) Report {
 	r.Steps += steps
 	if r.Best.Step > 0 {
 		r.Best.Step += steps

@@ -7,223 +7,175 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"slices"
+	"math/rand/v2"
 	"time"
 
 	"github.com/gomlx/gomlx/core/tensors"
 	"github.com/gomlx/gomlx/support/exceptions"
 
 	"github.com/vv/vv/vvlib/internal/bind"
-	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/net"
 )
 
-// callTime is how long one call should take, and so how soon a run notices
-// that it is canceled. Results do not depend on how steps fall into calls.
-// A call copies and checks every weight, so a large model takes longer ones.
-func (p *phase) callTime() time.Duration {
-	return 200*time.Millisecond + time.Duration(p.size)*400*time.Nanosecond
-}
-
-// run takes one model through the phase.
-func (p *phase) run(ctx context.Context, job Job) (report Report, err error) {
-	if job.Train.Len() == 0 || (p.problem.Score != nil && job.HeldOut.Len() == 0) {
-		return Report{}, errors.New("training needs rows to train on, and held-out rows to score")
-	}
-	// Tensor accessors panic when a device fails.
-	if failure := exceptions.TryCatch[error](func() {
-		var r *run
-		if r, err = p.start(job); err != nil {
-			return
-		}
-		defer func() { bind.Release(collect(append(r.state.fields(), r.given.fields()...))) }()
-		err = r.advance(ctx)
-		if r.report.Stop != Diverged {
-			err = cmp.Or(r.save(), err)
-		}
-		report = r.finish()
-	}); failure != nil {
-		return Report{}, failure
-	}
-	return report, err
-}
-
-// run is a job under way.
+// run is a job under way in one phase.
 type run struct {
 	*phase
-	job    Job
-	state  *carried[*tensors.Tensor]
-	given  *given[*tensors.Tensor]
-	feed   *feed
-	report Report
-	saved  time.Time
+	job         Job
+	lane        *lane[*tensors.Tensor]
+	returnTrain func()
+	feed        *feed
+	convoy      *convoy
+	// at is where the run stands. Its arrays are only brought up to date by download.
+	at checkpoint
+	// abandoned, if not nil, will have the reply to a call that the run did not wait for.
+	abandoned <-chan reply
 }
 
-func (p *phase) start(job Job) (*run, error) {
-	s := job.state
-	if s.updates == nil {
-		s.mean, s.square, s.updates = net.Weights{}, net.Weights{}, map[string]int{}
-		s.noise = random.Source(job.Seed, "noise")
+// train takes one model through the phase, and returns where that leaves it.
+func (p *phase) train(ctx context.Context, job Job, from learnt) (checkpoint, error) {
+	at := checkpoint{Learnt: from, Report: Report{Best: Check{Score: math.Inf(-1)}}}
+	if job.Train.Len() == 0 || (p.problem.Score != nil && job.HeldOut.Len() == 0) {
+		return at, errors.New("training needs rows to train on, and held-out rows to score")
 	}
-	from, err := resume(job)
+	at, err := resume(job.Checkpoint, at)
 	if err != nil {
-		return nil, err
+		return at, err
 	}
-	weights := net.Weights{}
-	maps.Copy(weights, s.Weights)
-	s.Weights = weights
-	for _, spec := range slices.Concat(p.trained, p.fixed) {
-		if _, ok := weights[spec.Name]; !ok {
-			weights[spec.Name] = spec.Initial(job.Seed, job.Inputs)
+	at.Learnt.Weights, err = p.withInitial(ctx, job, at.Learnt.Weights)
+	if err != nil {
+		if ctx.Err() != nil {
+			at.Report.Stop = Canceled
 		}
+		return at, err
 	}
-
-	r := &run{phase: p, job: job, state: newCarried[*tensors.Tensor](p), feed: newFeed(p, job)}
-	r.report, r.saved = from.Report, time.Now()
-	r.feed.skip(r.report.Steps)
-	for i, spec := range p.trained {
-		if _, ok := s.mean[spec.Name]; !ok {
-			s.mean[spec.Name], s.square[spec.Name] = net.NewArray(spec.Dims...), net.NewArray(spec.Dims...)
+	failure := exceptions.TryCatch[error](func() { // GoMLX's accessors panic when a device fails.
+		r := p.start(job, at)
+		defer r.close()
+		err = r.advance(ctx)
+		at = r.download()
+		if at.Report.Stop != Diverged {
+			err = cmp.Or(at.write(job.Checkpoint), err)
 		}
-		resumed := func(saved net.Weights) *tensors.Tensor {
-			if array, ok := saved[spec.Name]; ok {
-				return array.Tensor()
-			}
-			return weights[spec.Name].Tensor()
-		}
-		r.state.weights[i], r.state.best[i] = weights[spec.Name].Tensor(), resumed(r.report.Weights)
-		if r.state.average != nil {
-			r.state.average[i] = resumed(from.Average)
-		}
-		r.state.mean[i], r.state.square[i] = s.mean[spec.Name].Tensor(), s.square[spec.Name].Tensor()
-	}
-	r.state.bestScore, r.state.stale = tensors.FromScalar(float32(r.report.Best.Score)), tensors.FromScalar(from.Stale)
-	r.given = p.givenFor(job)
-	return r, nil
+	})
+	return at, cmp.Or(failure, err)
 }
 
-func (p *phase) givenFor(job Job) *given[*tensors.Tensor] {
-	heldOut := job.HeldOut
-	if p.problem.Score == nil {
-		heldOut = Data{Values: net.NewArray(1, p.problem.Columns)}
-	}
-	blocks, shares := inBlocks(heldOut, cmp.Or(p.problem.ScoreRows, heldOut.Len()))
-	patience := int32(math.MaxInt32)
-	if job.Patience > 0 {
-		patience = int32(min(job.Patience, math.MaxInt32))
-	}
-	g := &given[*tensors.Tensor]{
-		train: job.Train.Values.Tensor(), heldOut: blocks.Tensor(), heldOutWeights: shares.Tensor(),
-		minDelta: tensors.FromScalar(float32(job.MinDelta)), patience: tensors.FromScalar(patience),
-	}
-	for _, spec := range p.fixed {
-		g.fixed = append(g.fixed, job.state.Weights[spec.Name].Tensor())
-	}
-	return g
-}
-
-// inBlocks lays rows out as [blocks, columns, size], with each one's share of the
-// total weight. The last block is filled up with rows of no share.
-func inBlocks(d Data, size int) (blocks, shares net.Array) {
-	n, columns, total := (d.Len()+size-1)/size, d.Values.Dims[1], 0.0
-	blocks, shares = net.NewArray(n, columns, size), net.NewArray(n, size)
-	for i := range d.Len() {
-		total += float64(d.Weight(i))
-	}
-	for i := range shares.Values {
-		if i < d.Len() {
-			shares.Values[i] = float32(float64(d.Weight(i)) / total)
-		}
-		for j, value := range d.Values.Values[i%d.Len()*columns:][:columns] {
-			blocks.Values[(i/size*columns+j)*size+i%size] = value
-		}
-	}
-	return blocks, shares
-}
-
+// advance makes calls until there is a reason to stop.
 func (r *run) advance(ctx context.Context) error {
-	for count := 4; r.report.Stop == ""; {
-		switch {
-		case r.report.Steps >= r.job.Steps:
-			r.report.Stop = StepLimit
-		case ctx.Err() != nil:
-			r.report.Stop = Canceled
-			return context.Cause(ctx)
-		default:
-			began := time.Now()
-			count = min(count, r.feed.capacity, r.job.Steps-r.report.Steps)
-			if err := r.call(count); err != nil {
+	report, saved := &r.at.Report, time.Now()
+	for report.Stop == "" && report.Steps < r.job.Steps {
+		if err := r.call(ctx); err != nil {
+			return err
+		}
+		if r.job.Checkpoint != "" && time.Since(saved) > checkpointEvery {
+			if err := r.download().write(r.job.Checkpoint); err != nil {
 				return err
 			}
-			count = max(1, int(float64(count)*min(8, r.callTime().Seconds()/time.Since(began).Seconds())))
-			if time.Since(r.saved) > checkpointEvery {
-				if err := r.save(); err != nil {
-					return err
-				}
-			}
-			if r.job.Progress != nil {
-				r.job.Progress(Progress{Step: r.report.Steps, Steps: r.job.Steps, BestScore: r.report.Best.Score})
-			}
+			saved = time.Now()
+		}
+		if r.job.Progress != nil {
+			r.job.Progress(Progress{Step: report.Steps, Steps: r.job.Steps, BestScore: report.Best.Score})
 		}
 	}
-	if r.problem.Score != nil && math.IsInf(r.report.Best.Score, 0) {
-		r.report.Stop = Diverged
-		return fmt.Errorf("%w: no check of the held-out rows gave a finite score in %d steps", ErrDiverged, r.report.Steps)
+	if r.problem.Score != nil && math.IsInf(report.Best.Score, 0) {
+		report.Stop = Diverged
+		return fmt.Errorf("%w: no check of the held-out rows gave a finite score in %d steps", ErrDiverged, report.Steps)
 	}
+	report.Stop = cmp.Or(report.Stop, StepLimit)
 	return nil
 }
 
-// call runs up to count steps, and sets the reason if training must stop.
-func (r *run) call(count int) error {
-	steps := r.feed.next(r.report.Steps, count)
-	defer bind.Release(collect(steps.fields()))
-	var arguments []any
-	for _, t := range collect(slices.Concat(r.state.fields(), r.given.fields(), steps.fields())) {
-		arguments = append(arguments, t)
+// call takes the next chunk of steps. No backend can stop a call, and one may compile or
+// check for many seconds. So a canceled run leaves it to end unseen, and stays where it was.
+func (r *run) call(ctx context.Context) error {
+	report := &r.at.Report
+	if ctx.Err() != nil {
+		report.Stop = Canceled
+		return context.Cause(ctx)
 	}
-	results, err := r.exec.Call(arguments...)
-	if err != nil {
-		return err
-	}
-	bind.Release(collect(r.state.fields()))
-	var out outcome[*tensors.Tensor]
-	assign(append(r.state.fields(), out.fields()...), results)
-	defer bind.Release(collect(out.fields()))
+	count := min(r.convoy.steps(), r.capacity(), r.job.Steps-report.Steps)
+	noise := *r.at.Learnt.Noise
+	r.lane.steps = r.feed.next(report.Steps, count, r.at.Learnt.Updates, rand.New(&noise))
+	replies := r.convoy.ask(*r.lane, count)
 
-	ends := r.feed.ends[:tensors.ToScalar[int32](out.stretches)]
-	for i, score := range tensors.MustCopyFlatData[float32](out.scores)[:min(len(ends), r.feed.checks)] {
-		r.report.Checks = append(r.report.Checks, Check{Step: r.report.Steps + int(ends[i]), Score: float64(score)})
+	select {
+	case <-ctx.Done():
+		r.abandoned, report.Stop = replies, Canceled
+		return context.Cause(ctx)
+	case reply := <-replies:
+		bind.Release(collect(r.lane.steps.fields()))
+		if reply.err != nil {
+			return reply.err
+		}
+		bind.Release(collect(r.lane.state.fields()))
+		assign(r.lane.outputs(), reply.outputs)
+		defer bind.Release(collect(r.lane.out.fields()))
+		r.at.Learnt.Noise = &noise
+		return r.record(r.lane.out)
 	}
-	taken := int(ends[len(ends)-1])
-	r.report.Steps += taken
-	r.feed.countUpdates(taken)
+}
 
-	stale := int(tensors.ToScalar[int32](r.state.stale))
-	if stale < len(r.report.Checks) {
-		r.report.Best = r.report.Checks[len(r.report.Checks)-1-stale]
+// record notes what a call did, and sets the reason if training must stop.
+func (r *run) record(out outcome[*tensors.Tensor]) error {
+	report, taken := &r.at.Report, int(tensors.ToScalar[int32](out.taken))
+	for i, score := range tensors.MustCopyFlatData[float32](out.scores)[:taken] {
+		if r.feed.checks[i] {
+			report.Checks = append(report.Checks, Check{Step: report.Steps + i + 1, Score: float64(score)})
+		}
+	}
+	report.Steps += taken
+	r.feed.countUpdates(taken, r.at.Learnt.Updates)
+
+	r.at.Stale = tensors.ToScalar[int32](r.lane.state.stale)
+	if best := len(report.Checks) - 1 - int(r.at.Stale); best >= 0 {
+		report.Best = report.Checks[best]
 	}
 	if !tensors.ToScalar[bool](out.finite) {
-		r.report.Stop = Diverged
-		return fmt.Errorf("%w: the loss or its gradient was not finite by step %d", ErrDiverged, r.report.Steps)
+		report.Stop = Diverged
+		return fmt.Errorf("%w: the loss or its gradient was not finite by step %d", ErrDiverged, report.Steps)
 	}
-	if r.job.Patience > 0 && stale >= r.job.Patience {
-		r.report.Stop = Converged
+	if int(r.at.Stale) >= r.job.patience() {
+		report.Stop = Converged
 	}
 	return nil
 }
 
-// finish brings the weights back from the backend.
-func (r *run) finish() Report {
-	s := r.job.state
-	for i, spec := range r.trained {
-		s.Weights[spec.Name] = bind.ArrayOf(r.state.weights[i])
-		s.mean[spec.Name], s.square[spec.Name] = bind.ArrayOf(r.state.mean[i]), bind.ArrayOf(r.state.square[i])
-	}
-	r.report.Weights = maps.Clone(s.Weights)
-	if r.report.Best.Step > 0 {
-		for i, spec := range r.trained {
-			r.report.Weights[spec.Name] = bind.ArrayOf(r.state.best[i])
+// download brings the arrays back from the device.
+func (r *run) download() checkpoint {
+	updated := func(old net.Weights, trained []*tensors.Tensor) net.Weights {
+		all := net.Weights{}
+		maps.Copy(all, old)
+		for i, tensor := range trained {
+			all[r.trained[i].Name] = bind.ArrayOf(tensor)
 		}
+		return all
 	}
-	return r.report
+	at, state := r.at, r.lane.state
+	at.Learnt.Weights = updated(at.Learnt.Weights, state.weights)
+	at.Learnt.Sums = updated(at.Learnt.Sums, state.sums)
+	at.Learnt.Squares = updated(at.Learnt.Squares, state.squares)
+	at.Average = updated(nil, state.average)
+	if at.Report.Best.Step == 0 {
+		state.best = nil
+	}
+	at.Report.Weights = updated(at.Learnt.Weights, state.best)
+	return at
+}
+
+// close frees what the run holds on the device, once no call reads it.
+func (r *run) close() {
+	free := func() {
+		bind.Release(collect(append(r.lane.state.fields(), r.lane.job.own()...)))
+		r.returnTrain()
+		r.convoy.leave()
+	}
+	if r.abandoned == nil {
+		free()
+		return
+	}
+	go func() {
+		bind.Release((<-r.abandoned).outputs)
+		bind.Release(collect(r.lane.steps.fields()))
+		free()
+	}()
 }

@@ -87,12 +87,25 @@ func OnDevice(device compute.Backend, specs []Spec, weights net.Weights) ([]*ten
 		if err != nil {
 			return nil, err
 		}
-		all[i] = array.Tensor()
-		if err := all[i].MaterializeOnDevice(device, true, 0); err != nil {
+		err = exceptions.TryCatch[error](func() { all[i] = Tensor(device, array.Values, array.Dims...) })
+		if err != nil {
 			return nil, err
 		}
 	}
 	return all, nil
+}
+
+// Tensor copies values straight to a backend. Like GoMLX's accessors, it panics if the device fails.
+func Tensor[T bool | int32 | uint64 | float32](device compute.Backend, values []T, dims ...int) *tensors.Tensor {
+	buffer, err := device.BufferFromFlatData(0, values, shapes.Make(dtypes.FromGenericsType[T](), dims...))
+	if err != nil {
+		panic(err)
+	}
+	tensor, err := tensors.FromBuffer(buffer)
+	if err != nil {
+		panic(err)
+	}
+	return tensor
 }
 
 // ArrayOf copies a float32 tensor. Like GoMLX's accessors, it panics if the device fails.

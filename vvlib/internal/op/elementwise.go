@@ -3,7 +3,9 @@ package op
 import (
 	"math"
 
+	"github.com/gomlx/compute/dtypes"
 	. "github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/ml/layers/activation"
 )
 
 // Polynomial is Σ coefficients[k]·xᵏ, by Horner's rule.
@@ -14,6 +16,22 @@ func Polynomial(x *Node, coefficients ...float64) *Node {
 		sum = AddScalar(Mul(sum, x), coefficients[k])
 	}
 	return sum
+}
+
+// Positive is the softplus, log(1 + eˣ).
+func Positive(x *Node) *Node {
+	const large = 1 << 14
+	if onGoBackend(x) || x.Shape().Size() < large || x.DType() != dtypes.Float32 {
+		return WithSlope(activation.Softplus(x), x, func() *Node { return Sigmoid(x) })
+	}
+	// The Go backend has a kernel for this, but XLA's logarithm shows on images. With u = exp(−|x|) ≤ 1,
+	// log(1 + u) = 2 atanh(s) for s = u/(2 + u) ≤ ⅓, where seven terms of the series fill a float32.
+	u := Exp(Neg(Abs(x)))
+	s := Div(u, AddScalar(u, 2))
+	logOnePlusU := Mul(s, Polynomial(Square(s), 2, 2./3, 2./5, 2./7, 2./9, 2./11, 2./13))
+	return WithSlope(Add(MaxScalar(x, 0), logOnePlusU), x, func() *Node {
+		return Div(Where(IsPositive(x), OnesLike(u), u), OnePlus(u))
+	})
 }
 
 // LogSumExp reduces the first axis of x to log Σ exp x.

@@ -28,18 +28,19 @@ func TrainedAffine(w, x *Node) *Node {
 		} else {
 			dWeights = Concatenate([]*Node{OuterSum(v, x), ReduceAndKeep(v, ReduceSum, 1)}, 1)
 		}
-		if isLarge(w) {
-			return []*Node{dWeights, Slice(Einsum("oi,or->ir", w, v), inputs)}
-		}
-		return []*Node{dWeights, MatProduct(Slice(Transpose(w, 0, 1), inputs), v)}
+		// The weights are transposed outright. Given a product with the transpose, the Go backend
+		// transposes v as well, and XLA takes a slower kernel and copies w before Adam changes it.
+		dInputs := MatProduct(Slice(Transpose(w, 0, 1), inputs), v)
+		return []*Node{dWeights, dInputs}
 	})
 }
 
 // padsInput says how the biases come in. They cost a pass over one side of the
 // layer, so take the smaller side; but cutting them from large weights would copy those.
-func padsInput(w *Node) bool { return w.Shape().Dim(1) <= w.Shape().Dim(0) || isLarge(w) }
-
-func isLarge(w *Node) bool { return w.Shape().Size() >= 1<<13 }
+func padsInput(w *Node) bool {
+	const large = 1 << 13
+	return w.Shape().Dim(1) <= w.Shape().Dim(0) || w.Shape().Size() >= large
+}
 
 func withOnes(x *Node) *Node { return Concatenate([]*Node{x, OnesLike(Slice(x, AxisElem(0)))}, 0) }
 

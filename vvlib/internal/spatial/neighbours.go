@@ -1,6 +1,7 @@
 package spatial
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -31,7 +32,7 @@ func (p *point) Distance(other vptree.Comparable) float64 {
 }
 
 // Neighbours lists the k rows nearest to each row: itself first, then by distance.
-func Neighbours(rows *mat.Dense, k int, rng *rand.Rand) ([][]int32, error) {
+func Neighbours(ctx context.Context, rows *mat.Dense, k int, rng *rand.Rand) ([][]int32, error) {
 	n, _ := rows.Dims()
 	points := make([]vptree.Comparable, n)
 	for i := range points {
@@ -43,6 +44,9 @@ func Neighbours(rows *mat.Dense, k int, rng *rand.Rand) ([][]int32, error) {
 	}
 	lists := make([][]int32, n)
 	for i, p := range points {
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
 		nearest := vptree.NewNKeeper(k)
 		tree.NearestSet(nearest, p)
 		lists[i] = append(make([]int32, 0, k), int32(i))

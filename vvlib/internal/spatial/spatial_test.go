@@ -33,7 +33,7 @@ func distancesTo(row []float64, others *mat.Dense) []float64 {
 func TestNeighboursMatchBruteForce(t *testing.T) {
 	const k = 10
 	rows := withRepeats()
-	for i, list := range vvtest.Must(Neighbours(rows, k, random.Stream(1, "tree")))(t) {
+	for i, list := range vvtest.Must(Neighbours(t.Context(), rows, k, random.Stream(1, "tree")))(t) {
 		if list[0] != int32(i) || len(slices.Compact(slices.Sorted(slices.Values(list)))) != k {
 			t.Fatalf("row %d has neighbours %v", i, list)
 		}
@@ -71,7 +71,7 @@ func TestTheSweepFindsTheSameNeighboursAsTheTree(t *testing.T) {
 	rows.Apply(func(int, int, float64) float64 { return rng.NormFloat64() }, rows)
 	for _, k := range []int{1, 7, 400} {
 		swept := vvtest.Must(SweptNeighbours(t.Context(), rows, k))(t)
-		if !reflect.DeepEqual(swept, vvtest.Must(Neighbours(rows, k, rng))(t)) {
+		if !reflect.DeepEqual(swept, vvtest.Must(Neighbours(t.Context(), rows, k, rng))(t)) {
 			t.Errorf("the %d nearest differ", k)
 		}
 	}
