@@ -37,11 +37,11 @@ func Agree(what string, ours, library []float64, tolerance float64) {
 		}
 		worst = max(worst, gap)
 	}
-	closeness := fmt.Sprintf("with a largest gap of %.1g", worst)
+	closeness := fmt.Sprintf("to within %.1g", worst)
 	if worst == 0 {
 		closeness = "exactly"
 	}
-	line := fmt.Sprintf("✓ %s agrees with the library at %d points, %s.", what, len(ours), closeness)
+	line := fmt.Sprintf("✓ %s agrees with the library %s.", what, closeness)
 	displayHTML("", html.EscapeString(line))
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/vv/vv/vvlib/dataset"
 	"github.com/vv/vv/vvlib/images"
+	"github.com/vv/vv/vvlib/internal/shapes"
 	"github.com/vv/vv/vvlib/vae"
 )
 
@@ -21,6 +22,9 @@ func Images(name string) dataset.Images {
 	ctx, cancel := context.WithTimeout(context.Background(), downloadTime)
 	defer cancel()
 	store := dataset.DefaultStore()
+	if name != shapes.Name {
+		Must(store.Named(name)) // A mistyped name is an error, and not a failed download.
+	}
 	failed := kept("no " + name)
 	if _, err := os.Stat(failed); err != nil {
 		data, err := store.Images(ctx, name)
@@ -32,7 +36,7 @@ func Images(name string) dataset.Images {
 			"To try again and see why, run <code>vv data fetch %[1]s</code>, and then restart the kernel.</i>"
 		displayHTML("", fmt.Sprintf(note, html.EscapeString(name)))
 	}
-	return Must(store.Images(ctx, "shapes"))
+	return Must(store.Images(context.Background(), shapes.Name))
 }
 
 // FitVAE is vae.Fit with a progress bar. It keeps the model under a name, for LoadVAE.

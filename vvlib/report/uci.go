@@ -17,7 +17,7 @@ var tableNumbers = map[string]int{
 }
 
 const correctedCaveat = "The published figures answer an easier question. On carbon, energy and naval they had a " +
-	"target among the inputs, which is worth 2 to 3 nats of LL."
+	"target among the inputs, which lifts the best LL by 2 to 3 nats."
 
 // datasetsAcross is how many data sets stand side by side, as in the paper.
 const datasetsAcross = 5
