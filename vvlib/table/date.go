@@ -2,118 +2,112 @@ package table
 
 import (
 	"math"
-	"regexp"
-	"slices"
 	"strings"
 	"time"
+
+	"github.com/vv/vv/vvlib/internal/spelling"
 )
 
-// DateOrder says how to read a date such as 03/04/2025.
-type DateOrder = string
-
-// The orders. With AnyOrder, the column's own cells must tell.
-const (
-	AnyOrder   DateOrder = ""
-	DayFirst   DateOrder = "day first"
-	MonthFirst DateOrder = "month first"
-)
-
-var dateLayouts = map[DateOrder][]string{
-	AnyOrder: withTimes("2006-1-2", "2006/1/2", "2006.1.2", "2.1.2006", "2.1.06", "2 Jan 2006", "2 January 2006", "2-Jan-2006", "2-Jan-06",
-		"Jan 2, 2006", "January 2, 2006", "Jan 2 2006", "2006-01"),
-	DayFirst:   withTimes("2/1/2006", "2-1-2006", "2/1/06"),
-	MonthFirst: withTimes("1/2/2006", "1-2-2006", "1/2/06"),
-}
-
-func withTimes(dates ...string) (layouts []string) {
-	for _, clock := range []string{"", " 15:04:05", "T15:04:05", " 15:04", "T15:04", "T15:04:05Z07:00", " 15:04:05Z07:00", " 3:04 PM", " 3:04:05 PM"} {
-		for _, date := range dates {
-			layouts = append(layouts, date+clock)
-		}
+// dateStyle is the column's style. The cells of a table that was built in memory have yet to be looked at.
+func (c Column) dateStyle() style {
+	s := c.style
+	for row := 0; row < len(c.Texts) && !s.fromFile && s.order == ""; row++ {
+		s.order, _ = spelling.DayOrder(c.Texts[row])
 	}
-	return layouts
+	return s
 }
 
-// dateParser tries the layout of the last cell first, since a column rarely has two.
-type dateParser struct {
-	layouts []string
-	last    int
-}
-
-func newDateParser(order DateOrder) *dateParser {
-	if order == AnyOrder {
-		return &dateParser{layouts: dateLayouts[AnyOrder]}
-	}
-	return &dateParser{layouts: slices.Concat(dateLayouts[AnyOrder], dateLayouts[order])}
-}
-
-// days counts from 30 December 1899, as spreadsheets do. It is NaN for any other text.
-func (p *dateParser) days(text string) float64 {
-	const unixEpoch, secondsInDay = 25569, 86400
-	for i := 0; i < len(p.layouts) && strings.ContainsAny(text, "0123456789"); i++ {
-		layout := (p.last + i) % len(p.layouts)
-		if at, err := time.Parse(p.layouts[layout], text); err == nil {
-			p.last = layout
-			return unixEpoch + float64(at.Unix())/secondsInDay
-		}
-	}
-	return math.NaN()
-}
-
-var shownDate = regexp.MustCompile(`^\d+[-/.]\d+[-/.]\d+|^(\d+[- ])?[A-Z][a-z]{2,8}[- ]\d+`)
-
-// showsDate reports a number that a workbook displays as a date.
-func (r record) showsDate(j int) bool {
-	return j < min(len(r.cells), len(r.shown)) && isNumber(r.cells[j]) && shownDate.MatchString(r.shown[j])
-}
-
-// HoldsDates reports whether most of the column's first cells are dates.
-func (c Column) HoldsDates() bool {
-	dayFirst, monthFirst := newDateParser(DayFirst), newDateParser(MonthFirst)
-	dates, seen := 0, 0
-	for row := 0; row < len(c.Texts) && seen < headRows; row++ {
-		if c.Missing(row) {
+// days counts from 30 December 1899, as spreadsheets do.
+func (t *Table) days(column int, f Format) ([]float64, error) {
+	c := t.Columns[column]
+	dates := spelling.Dates{Order: c.dateStyle().orderFor(f)}
+	thisYear := time.Now().Year()
+	days := make([]float64, len(c.Numbers))
+	for row, value := range c.Numbers {
+		text := c.Text(row)
+		if text == "" && (c.Dated || math.IsNaN(value)) || text != "" && spelling.IsGap(text) {
+			days[row] = value
 			continue
 		}
-		if seen++; !math.IsNaN(dayFirst.days(c.Texts[row])) || !math.IsNaN(monthFirst.days(c.Texts[row])) {
-			dates++
+		at, shortYear, ok := dates.Parse(text)
+		if !ok {
+			return nil, t.notADate(row, column, dates.Order)
 		}
+		if shortYear {
+			year, settled := f.fullYear(at.Year()%100, thisYear)
+			if !settled {
+				return nil, t.CellError(row, column, "the century of %q is unclear; write years with four digits", text)
+			}
+			at = at.AddDate(year-at.Year(), 0, 0)
+		}
+		days[row] = spelling.Days(at)
 	}
-	return c.Dated || 2*dates > seen
+	return days, nil
 }
 
-// Days returns a column of dates as days since 30 December 1899, with NaN for a
-// missing cell, and the order that it needed.
-func (t *Table) Days(column int, order DateOrder) ([]float64, DateOrder, error) {
-	read := func(order DateOrder) (days []float64, badRow int) {
-		c, parser := t.Columns[column], newDateParser(order)
-		for row, value := range c.Numbers {
-			if c.Text(row) != "" {
-				value = parser.days(c.Texts[row])
-			}
-			if !c.Missing(row) && (math.IsNaN(value) || c.Text(row) == "" && !c.Dated) {
-				return nil, row
-			}
-			days = append(days, value)
+// fullYear gives a year of two digits the century that is plainly nearer to the years of training. With no such
+// years, it lies from 1969 (as in POSIX) to next year. Between those, '50 may be a birth or a bond's maturity.
+func (f Format) fullYear(short, thisYear int) (year int, settled bool) {
+	const plainlyNearer, firstShortYear = 25, 1969
+	early, late := 1900+short, 2000+short
+	if f.LastYear == 0 {
+		if late <= thisYear+1 {
+			return late, true
 		}
-		return days, -1
+		return early, early >= firstShortYear
 	}
-	days, bad := read(order)
-	if bad >= 0 && order == AnyOrder {
-		dayFirst, badDayFirst := read(DayFirst)
-		monthFirst, badMonthFirst := read(MonthFirst)
-		switch {
-		case badDayFirst < 0 && badMonthFirst < 0:
-			return nil, order, t.CellError(bad, column, "%q could have the day or the month first, and no other cell tells; write dates as 2025-03-04", t.Columns[column].Texts[bad])
-		case badDayFirst < 0:
-			return dayFirst, DayFirst, nil
-		case badMonthFirst < 0:
-			return monthFirst, MonthFirst, nil
+	distance := func(year int) int { return max(0, f.FirstYear-year, year-f.LastYear) }
+	if distance(early) < distance(late) {
+		return early, distance(early) == 0 || distance(early)+plainlyNearer <= distance(late)
+	}
+	return late, distance(late) == 0 && distance(early) > 0 || distance(late)+plainlyNearer <= distance(early)
+}
+
+func (t *Table) notADate(row, column int, order string) error {
+	c := t.Columns[column]
+	written := c.Written(row)
+	problem := "is not a date"
+	switch _, ambiguous := spelling.DayOrder(written); {
+	case ambiguous && order == "":
+		problem = "could have the day or the month first, and no other cell tells; write dates as 2025-03-04"
+	case c.Text(row) == "":
+		problem = "is a number, not a date; write dates as 2025-03-04"
+	case order != "":
+		problem += " with the " + order
+	}
+	return t.CellError(row, column, "%.40q %s", written, problem)
+}
+
+// clocks reads times of day, and durations in hours, as fractions of a day.
+func (t *Table) clocks(column int) ([]float64, error) {
+	c := t.Columns[column]
+	fractions := make([]float64, len(c.Numbers))
+	hasSeconds, longWithout := false, -1
+	for row, value := range c.Numbers {
+		text := c.Text(row)
+		if text == "" && (!c.style.fromFile || math.IsNaN(value)) || text != "" && spelling.IsGap(text) {
+			fractions[row] = value
+			continue
 		}
-		bad = max(badDayFirst, badMonthFirst)
+		fraction, ok := dayFraction(text)
+		if !ok {
+			return nil, t.CellError(row, column, "%.40q is not a time such as 14:30", c.Written(row))
+		}
+		fractions[row] = fraction
+		if strings.Count(text, ":") == 2 {
+			hasSeconds = true
+		} else if fraction > 1 {
+			longWithout = row
+		}
 	}
-	if bad >= 0 {
-		return nil, order, t.CellError(bad, column, "%.40q is not a date%s", t.Columns[column].Key(bad), map[bool]string{true: " with the " + order}[order != AnyOrder])
+	if hasSeconds && longWithout >= 0 { // Race times, such as 58:10 beside 1:02:45.
+		return nil, t.CellError(longWithout, column, "%q could be hours and minutes, or minutes and seconds; "+
+			"write every time as 0:58:10", c.Text(longWithout))
 	}
-	return days, order, nil
+	return fractions, nil
+}
+
+func dayFraction(clock string) (float64, bool) {
+	sinceMidnight, ok := spelling.Clock(clock)
+	return sinceMidnight.Hours() / 24, ok
 }

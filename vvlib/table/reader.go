@@ -4,163 +4,298 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"os"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/vv/vv/vvlib/internal/records"
 )
 
-// Limits on a table that is held in memory. A Reader streams any number of rows.
 const (
-	MaxColumns = 10_000
-	MaxCells   = 200_000_000
+	// maxHeldBytes bounds the memory of a table's cells. A number takes 8 bytes, and text 24 and more.
+	maxHeldBytes = 8 * MaxCells
+	// lookaheadCells is how far a Reader looks past a block for a cell that tells how to read it.
+	lookaheadCells = 2_000_000
 )
 
-// ReadFile reads a whole table from a file.
-func ReadFile(path string) (*Table, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return Read(file, path)
-}
-
-// Read reads a whole table, which errors will call source.
-func Read(from io.Reader, source string) (*Table, error) {
-	r, err := NewReader(from, source)
-	if err != nil {
-		return nil, err
-	}
-	most := MaxCells / len(r.blank.Columns)
-	t, err := r.Next(most + 1)
-	if err == nil && t.Len() > most {
-		return nil, fmt.Errorf("%s has more than the limit of %d cells", source, MaxCells)
-	}
-	return t, err
-}
-
-// Reader reads a table some rows at a time.
+// Reader reads a table some rows at a time, in memory that does not grow with the table.
 type Reader struct {
-	blank     Table // The columns, without rows.
-	separator rune
-	marks     []mark
-	pending   []record
-	rest      records
+	name      string
+	source    *records.Source
+	hasHeader bool
+	columns   []*columnReader
+	notes     []string
+
+	pending []records.Record // Rows that were read ahead.
+	ended   bool             // The source has no rows but those.
+	whole   bool             // One block takes all rows, so it should keep no more of their text than it needs.
 }
 
-// NewReader works out a table's layout from its first rows.
-func NewReader(from io.Reader, source string) (*Reader, error) {
-	rest, separator, err := openRecords(from)
-	var head []record
-	for err == nil && len(head) < headRows {
-		var row record
-		if row, err = rest.nextFilled(); err == nil {
-			head = append(head, row)
+// NewReader works out a table's layout from its first rows. Errors will call it source.
+func (o Options) NewReader(from io.Reader, source string) (*Reader, error) {
+	if err := o.validate(); err != nil {
+		return nil, err
+	}
+	r := &Reader{name: source, hasHeader: true}
+	if err := r.open(from, o); errors.Is(err, errEmpty) {
+		return nil, fmt.Errorf("%s is empty", source)
+	} else if err != nil {
+		return nil, r.named(err)
+	}
+	return r, r.block().checkNames()
+}
+
+var errEmpty = errors.New("empty")
+
+// named puts the table's name before an error, which may begin with a row's number.
+func (r *Reader) named(err error) error {
+	if strings.HasPrefix(err.Error(), "row ") {
+		return fmt.Errorf("%s, %w", r.name, err)
+	}
+	return fmt.Errorf("%s: %w", r.name, err)
+}
+
+func (r *Reader) open(from io.Reader, o Options) (err error) {
+	names := records.NewNameSet(o.Names)
+	r.source, err = records.Open(from, records.Options{Encoding: o.Encoding, Sheet: o.Sheet, Names: names})
+	if err != nil {
+		return err
+	}
+	r.pending, err = r.source.Head()
+	if err != nil {
+		return err
+	}
+	r.ended = len(r.pending) < records.HeadRows
+
+	var columns []Column
+	switch {
+	case r.source.Layout == records.Named && len(r.pending)+len(r.source.Names) == 0:
+		columns = namedColumns(o.Names) // An empty array of JSON has whatever columns are asked of it.
+	case r.source.Layout == records.Named:
+		columns = namedColumns(r.source.Names)
+	case len(r.pending) > 0:
+		top, err := findTop(r.pending, r.source.Layout, o, names)
+		if err != nil {
+			return err
 		}
+		columns, r.pending, r.hasHeader, r.notes = top.columns, top.rows, top.hasHeader, top.notes
 	}
 	switch {
-	case errors.Is(err, io.EOF):
-		rest = func() (record, error) { return record{}, io.EOF }
-	case err != nil:
-		return nil, fmt.Errorf("%s: %w", source, err)
+	case len(columns) == 0:
+		return errEmpty
+	case len(columns) > MaxColumns:
+		return fmt.Errorf("it has %d columns; the limit is %d", len(columns), MaxColumns)
 	}
-	if len(head) == 0 {
-		return nil, fmt.Errorf("%s is empty", source)
+	for j, c := range columns {
+		r.addColumn(c).survey(r.pending, j)
 	}
+	return nil
+}
 
-	head = skipTitle(head, separator == worksheet)
-	r := &Reader{blank: Table{Source: source, HasHeader: isHeader(head)}, separator: separator, pending: head, rest: rest}
-	width := 0
-	for _, row := range head {
-		if separator == worksheet || len(row.cells) == len(head[0].cells) {
-			width = max(width, row.width())
-		}
+func (r *Reader) addColumn(c Column) *columnReader {
+	reader := &columnReader{Column: c}
+	reader.style = style{fromFile: true, fromSheet: r.source.Layout == records.Sheet, separator: r.source.Separator}
+	r.columns = append(r.columns, reader)
+	return reader
+}
+
+// Width is the number of columns so far. Only rows of JSON can add to it.
+func (r *Reader) Width() int { return len(r.columns) }
+
+// Notes say what was decided in reading the rows so far, such as which sheet was taken.
+func (r *Reader) Notes() []string {
+	notes := slices.Concat(r.source.Notes, r.notes)
+	for i, note := range notes {
+		notes[i] = r.name + ": " + note
 	}
-	if width > MaxColumns {
-		return nil, fmt.Errorf("%s has %d columns; the limit is %d", source, width, MaxColumns)
-	}
-	for j := range width {
-		column := Column{Name: strconv.Itoa(j + 1), Unnamed: r.blank.HasHeader}
-		if r.blank.HasHeader && j < len(head[0].cells) && head[0].cells[j] != "" {
-			column = Column{Name: strings.Clone(head[0].cells[j])}
-		}
-		column.Dated = slices.ContainsFunc(head, func(row record) bool { return row.showsDate(j) })
-		r.blank.Columns = append(r.blank.Columns, column)
-	}
-	if r.blank.HasHeader {
-		r.pending = head[1:]
-	}
-	r.marks = findMarks(r.pending, width)
-	return r, r.blank.checkNames()
+	return notes
 }
 
 // Next returns up to n rows. Fewer than n means that the table has ended.
 func (r *Reader) Next(n int) (*Table, error) {
-	t := r.blank
-	t.Columns, t.lines = slices.Clone(t.Columns), []int32{}
-	for len(t.lines) < n {
-		row, err := r.nextRecord()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, fmt.Errorf("%s: %w", t.Source, err)
-		}
-		// A workbook leaves out the empty cells that end a row.
-		if row.width() > len(t.Columns) || len(row.cells) < len(t.Columns) && r.separator != worksheet {
-			return nil, fmt.Errorf("%s, row %d: expected %d cells, found %d", t.Source, row.line, len(t.Columns), len(row.cells))
-		}
-		for j := range t.Columns {
-			cell := ""
-			if j < len(row.cells) {
-				cell = row.cells[j]
-			}
-			r.add(&t.Columns[j], j, cell)
-		}
-		t.lines = append(t.lines, int32(row.line))
+	lines, err := r.readRows(n)
+	if err == nil {
+		err = r.lookAhead()
 	}
-	return &t, nil
+	if err != nil {
+		return nil, r.named(err)
+	}
+	r.shareStyles()
+	for _, c := range r.columns {
+		c.settle()
+	}
+	lines = r.dropTotal(lines)
+
+	t := r.block()
+	t.lines, t.Notes = lines, r.Notes()
+	for _, c := range r.columns {
+		c.beginBlock()
+	}
+	return t, nil
 }
 
-func (r *Reader) nextRecord() (record, error) {
+// block makes a table of the cells that the columns hold.
+func (r *Reader) block() *Table {
+	t := &Table{Source: r.name, HasHeader: r.hasHeader, Columns: make([]Column, len(r.columns))}
+	for j, c := range r.columns {
+		t.Columns[j] = c.finished()
+	}
+	return t
+}
+
+// readRows gives up to n rows to the columns, and returns their places in the source.
+func (r *Reader) readRows(n int) (lines []int32, err error) {
+	lines = []int32{}
+	held := 0
+	for len(lines) < n {
+		row, err := r.nextRow()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err == nil {
+			err = r.checkWidth(row, len(lines))
+		}
+		if err != nil {
+			return nil, err
+		}
+		for j, c := range r.columns {
+			held += c.add(row.At(j), r.whole)
+		}
+		if held > maxHeldBytes {
+			return nil, tooLarge(row)
+		}
+		lines = append(lines, int32(row.Line))
+	}
 	if len(r.pending) == 0 {
-		return r.rest.nextFilled()
+		_, err = r.readAhead() // To know whether this block is the last.
+	}
+	return lines, err
+}
+
+func tooLarge(row records.Record) error {
+	return fmt.Errorf("row %d: the table is past the limit of %d cells in memory, where text counts three times or more",
+		row.Line, MaxCells)
+}
+
+// nextRow also gives the rows of empty cells that stand between others.
+func (r *Reader) nextRow() (records.Record, error) {
+	if len(r.pending) == 0 {
+		if r.ended {
+			return records.Record{}, io.EOF
+		}
+		row, err := r.source.Next()
+		r.ended = errors.Is(err, io.EOF)
+		if err != nil || row.EmptyBefore == 0 {
+			return row, err
+		}
+		r.pending = append(r.pending, row.Clone())
 	}
 	row := r.pending[0]
-	r.pending = r.pending[1:]
+	if row.EmptyBefore > 0 {
+		r.pending[0].EmptyBefore--
+		return records.Record{Line: row.Line - row.EmptyBefore}, nil
+	}
+	r.pending[0], r.pending = records.Record{}, r.pending[1:]
 	return row, nil
 }
 
-func (r *Reader) add(c *Column, j int, cell string) {
-	value, ok := r.number(j, cell)
-	text := ""
-	if !ok {
-		value = math.NaN()
-		if !isMissing(cell) {
-			text = strings.Clone(cell) // A cell shares the memory of its whole row.
-		}
+// readAhead adds a row to those that are pending, and reports whether there was one.
+func (r *Reader) readAhead() (bool, error) {
+	if r.ended {
+		return false, nil
 	}
-	if text != "" && c.Texts == nil {
-		c.Texts = make([]string, len(c.Numbers), len(c.Numbers)+1)
+	row, err := r.source.Next()
+	r.ended = errors.Is(err, io.EOF)
+	if r.ended {
+		return false, nil
 	}
-	if c.Texts != nil {
-		c.Texts = append(c.Texts, text)
+	if err == nil {
+		r.pending = append(r.pending, row.Clone())
 	}
-	c.Numbers = append(c.Numbers, value)
+	return err == nil, err
 }
 
-func (r *Reader) number(j int, cell string) (float64, bool) {
-	if r.marks[j] == 0 && strings.ContainsAny(cell, ".,") {
-		r.marks[j] = markOf(cell)
-		// With nothing to go by, 1.234 has a decimal point, except among the
-		// semicolons of the countries where it may be a thousand.
-		if r.marks[j] == 0 && (r.separator == ';' || strings.Contains(cell, ",")) {
-			return 0, false
+// checkWidth refuses a row of another width than the table, or adds the columns that a row of JSON brings.
+func (r *Reader) checkWidth(row records.Record, rowsAbove int) error {
+	width := len(r.columns)
+	switch r.source.Layout {
+	case records.Named:
+		if len(row.Cells) <= width {
+			return nil
+		}
+		if len(row.Cells)*rowsAbove > MaxCells {
+			return tooLarge(row)
+		}
+		for _, column := range namedColumns(r.source.Names[:len(row.Cells)])[width:] {
+			added := r.addColumn(column)
+			for range rowsAbove {
+				added.add(records.Cell{}, r.whole)
+			}
+		}
+		return nil
+	case records.Sheet:
+		if r.hasHeader || row.Width() <= width { // What stands beside the named columns is a remark.
+			return nil
+		}
+	case records.Lines:
+		isShort := 0 < len(row.Cells) && len(row.Cells) < width
+		if !isShort && row.Width() <= width {
+			return nil
 		}
 	}
-	if r.marks[j] == comma {
-		return comma.parse(cell)
+	return fmt.Errorf("row %d: expected %d cells, found %d", row.Line, width, len(row.Cells))
+}
+
+// lookAhead searches the rows after a block for cells that tell how to read the block's ambiguous ones.
+func (r *Reader) lookAhead() error {
+	r.shareStyles()
+	var unsure []int
+	for j, c := range r.columns {
+		if c.needsTelling() && c.earlier == nil { // A column for which this once failed is not tried again.
+			unsure = append(unsure, j)
+		}
 	}
-	return point.parse(cell)
+	for i := 0; len(unsure) > 0 && i*len(r.columns) < lookaheadCells; i++ {
+		if i == len(r.pending) {
+			if more, err := r.readAhead(); !more {
+				return err
+			}
+		}
+		unsure = slices.DeleteFunc(unsure, func(j int) bool {
+			r.columns[j].observe(r.pending[i].At(j))
+			return !r.columns[j].needsTelling()
+		})
+	}
+	return nil
+}
+
+// shareStyles tells every column the decimal mark, and the order of day and month, that all the others agree on.
+func (r *Reader) shareStyles() {
+	var mark consensus[decimalMark]
+	var order consensus[string]
+	for _, c := range r.columns {
+		if c.holdsValues {
+			mark.add(c.style.mark)
+			order.add(c.style.order)
+		}
+	}
+	for _, c := range r.columns {
+		c.style.tableMark, c.style.tableOrder = mark.value, order.value
+	}
+}
+
+// consensus is the one value other than zero that was added, or zero if there were several.
+type consensus[T comparable] struct {
+	value  T
+	broken bool
+}
+
+func (c *consensus[T]) add(value T) {
+	var zero T
+	switch {
+	case value == zero || c.broken:
+	case c.value == zero:
+		c.value = value
+	case c.value != value:
+		c.value, c.broken = zero, true
+	}
 }

@@ -1,15 +1,14 @@
-// Package table reads tables as people save them: CSV with any common
-// separator, whitespace-separated text and xlsx, with or without a header.
+// Package table reads tables as people save them: text with any common separator,
+// workbooks, Parquet and JSON, with or without a header. docs/tables.md has the rules.
 package table
 
 import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/vv/vv/vvlib/internal/random"
+	"github.com/vv/vv/vvlib/internal/records"
 )
 
 // Table is a set of named columns of equal length.
@@ -34,9 +33,31 @@ type Column struct {
 	Texts []string
 	// Unnamed marks a column whose header cell is empty, such as an exported row index.
 	Unnamed bool
-	// Dated marks a column whose Numbers a workbook shows as dates.
+	// Dated marks a column, built in memory, whose Numbers are days since 30 December 1899.
 	Dated bool
+
+	written []string // How the file spells a cell that is not text; "" or nil where that was not kept.
+	unsure  []bool   // Numbers such as 1.234, which no cell of the column settled; nil if there are none.
+	style   style
+	earlier *style // That in which a Reader gave earlier rows, if the column's own cells had not settled it.
 }
+
+// Missing reports a cell that is neither a number nor text.
+func (c Column) Missing(row int) bool { return math.IsNaN(c.Numbers[row]) && c.Text(row) == "" }
+
+// Written returns a cell as its file has it, with a workbook's dates as 2025-03-04. The blocks of a Reader
+// keep every spelling. A whole table may give 1.50 as 1.5 and NA as "", but keeps codes such as 007.
+func (c Column) Written(row int) string {
+	switch {
+	case c.written != nil && c.written[row] != "":
+		return c.written[row]
+	case math.IsNaN(c.Numbers[row]):
+		return c.Text(row)
+	}
+	return records.FormatNumber(c.Numbers[row])
+}
+
+func (c Column) isUnsure(row int) bool { return c.unsure != nil && c.unsure[row] }
 
 // Text returns the cell's text, or "" if it has none.
 func (c Column) Text(row int) string {
@@ -51,7 +72,8 @@ func New(source string, columns ...Column) (*Table, error) {
 	t := &Table{Source: source, Columns: columns, HasHeader: true}
 	for _, c := range columns {
 		if len(c.Numbers) != t.Len() || (c.Texts != nil && len(c.Texts) != t.Len()) {
-			return nil, fmt.Errorf("%s: column %q has %d rows, and column %q has %d", source, c.Name, len(c.Numbers), columns[0].Name, t.Len())
+			return nil, fmt.Errorf("%s: column %q has %d rows, and column %q has %d",
+				source, c.Name, len(c.Numbers), columns[0].Name, t.Len())
 		}
 	}
 	return t, t.checkNames()
@@ -74,75 +96,12 @@ func FromRows(source string, names []string, rows [][]float64) (*Table, error) {
 	return New(source, columns...)
 }
 
-func (t *Table) checkNames() error {
-	seen := map[string]int{}
-	for j, c := range t.Columns {
-		if first, ok := seen[c.Name]; ok {
-			return fmt.Errorf("%s: columns %d and %d are both named %q", t.Source, first+1, j+1, c.Name)
-		}
-		seen[c.Name] = j
-	}
-	return nil
-}
-
 // Len is the number of rows.
 func (t *Table) Len() int {
 	if len(t.Columns) == 0 {
 		return 0
 	}
 	return len(t.Columns[0].Numbers)
-}
-
-// Index finds a column by name. Letter case, and a space for an underscore,
-// count only where they tell two columns apart.
-func (t *Table) Index(name string) (int, error) {
-	name = strings.TrimSpace(name)
-	if j := slices.IndexFunc(t.Columns, func(c Column) bool { return c.Name == name }); j >= 0 {
-		return j, nil
-	}
-	var alike []int
-	var names []string
-	for j, c := range t.Columns {
-		if strings.EqualFold(strings.ReplaceAll(c.Name, " ", "_"), strings.ReplaceAll(name, " ", "_")) {
-			alike = append(alike, j)
-		}
-		names = append(names, strconv.Quote(c.Name))
-	}
-	const mostShown = 20
-	switch {
-	case len(alike) == 1:
-		return alike[0], nil
-	case !t.HasHeader:
-		return 0, fmt.Errorf("%s has no column %q; it has no header, so its columns are 1 to %d", t.Source, name, len(names))
-	case len(names) > mostShown:
-		names = append(names[:mostShown], fmt.Sprintf("and %d more", len(names)-mostShown))
-	}
-	return 0, fmt.Errorf("%s has no column %q; its columns are %s", t.Source, name, strings.Join(names, ", "))
-}
-
-// Numbers returns a column whose cells must all be finite numbers.
-func (t *Table) Numbers(column int) ([]float64, error) {
-	c := t.Columns[column]
-	for row, value := range c.Numbers {
-		if math.IsNaN(value) || math.IsInf(value, 0) {
-			return nil, t.NotANumber(row, column)
-		}
-	}
-	return c.Numbers, nil
-}
-
-// NotANumber explains why a cell cannot serve as a number.
-func (t *Table) NotANumber(row, column int) error {
-	c := t.Columns[column]
-	switch text := c.Text(row); {
-	case isAmbiguous(text):
-		return t.CellError(row, column, "%q could have a decimal mark or a thousands separator; save the file without thousands separators, and with a decimal point", text)
-	case text != "":
-		return t.CellError(row, column, "%.40q is not a number", text)
-	case math.IsInf(c.Numbers[row], 0):
-		return t.CellError(row, column, "the value is infinite")
-	}
-	return t.CellError(row, column, "the value is missing")
 }
 
 // CellError names a cell by source, row and column.
@@ -163,12 +122,15 @@ func (t *Table) Line(row int) int {
 
 // Subset copies the given rows. Errors still name their places in the source.
 func (t *Table) Subset(rows []int) *Table {
-	part := &Table{Source: t.Source, HasHeader: t.HasHeader, Columns: slices.Clone(t.Columns), lines: make([]int32, len(rows))}
+	part := &Table{Source: t.Source, HasHeader: t.HasHeader, Notes: t.Notes, Columns: slices.Clone(t.Columns)}
+	part.lines = make([]int32, len(rows))
 	for i, row := range rows {
 		part.lines[i] = int32(t.Line(row))
 	}
 	for j, c := range t.Columns {
-		part.Columns[j].Numbers, part.Columns[j].Texts = pick(c.Numbers, rows), pick(c.Texts, rows)
+		c.Numbers, c.Texts = pick(c.Numbers, rows), pick(c.Texts, rows)
+		c.written, c.unsure = pick(c.written, rows), pick(c.unsure, rows)
+		part.Columns[j] = c
 	}
 	return part
 }
