@@ -7,6 +7,8 @@ import (
 	"io"
 	"math"
 	"slices"
+
+	"github.com/gomlx/compute/dtypes/float16"
 )
 
 var (
@@ -56,7 +58,11 @@ func (h header) decoder() (int, func([]byte) float32) {
 		return 1, func(b []byte) float32 { return float32(b[0]) }
 	case "i1":
 		return 1, func(b []byte) float32 { return float32(int8(b[0])) }
-	case "i2", "u2":
+	case "u2":
+		return 2, func(b []byte) float32 { return float32(h.order.Uint16(b)) }
+	case "f2":
+		return 2, func(b []byte) float32 { return float16.Float16(h.order.Uint16(b)).Float32() }
+	case "i2":
 		return 2, func(b []byte) float32 { return float32(int16(h.order.Uint16(b))) }
 	case "i4", "u4":
 		return 4, func(b []byte) float32 { return float32(int32(h.order.Uint32(b))) }
@@ -78,37 +84,79 @@ func (h header) readValues(r io.Reader) (array, error) {
 	}
 	total := 1
 	for _, d := range h.dims {
-		if d < 1 || d > MaxTotal/total {
-			return array{}, fmt.Errorf("an array of shape %v is empty or past the limit of %d values", h.dims, MaxTotal)
+		if d < 1 || d > maxTotal/total {
+			return array{}, fmt.Errorf("an array of shape %v is empty or past the limit of %d values", h.dims, maxTotal)
 		}
 		total *= d
 	}
-	raw, err := io.ReadAll(io.LimitReader(r, int64(total*width)+1)) // The extra byte makes gzip verify its checksum.
-	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF) || err == nil && len(raw) < total*width:
-		return array{}, errCutShort
-	case err != nil:
-		return array{}, err
-	case len(raw) > total*width:
-		return array{}, fmt.Errorf("the file holds more than its array of shape %v", h.dims)
+	const chunkValues = 1 << 16
+	var chunks [][]float32
+	raw := make([]byte, min(total, chunkValues)*width)
+	for left := total; left > 0; left -= chunkValues {
+		chunk := make([]float32, min(left, chunkValues))
+		_, err := io.ReadFull(r, raw[:len(chunk)*width])
+		if err != nil {
+			return array{}, cutShort(err)
+		}
+		for i := range chunk {
+			chunk[i] = decode(raw[i*width:])
+		}
+		chunks = append(chunks, chunk)
 	}
-	a := array{h, make([]float32, total)}
-	for i := range a.values {
-		a.values[i] = decode(raw[h.place(i)*width:])
+	switch _, err := io.ReadFull(r, raw[:1]); { // This also makes gzip verify its checksum.
+	case err == nil:
+		return array{}, fmt.Errorf("the file holds more than its array of shape %v", h.dims)
+	case !errors.Is(err, io.EOF):
+		return array{}, cutShort(err)
+	}
+	a := array{h, slices.Concat(chunks...)}
+	if h.fortran {
+		a.values = reordered(a.values, h.fortranPlace)
 	}
 	return a, nil
 }
 
-// place is where the file has the ith value in row-major order.
-func (h header) place(i int) int {
-	if !h.fortran {
-		return i
+func cutShort(err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return errCutShort
 	}
+	return err
+}
+
+// reordered returns the values with that of place(i) at i.
+func reordered(values []float32, place func(i int) int) []float32 {
+	moved := make([]float32, len(values))
+	for i := range moved {
+		moved[i] = values[place(i)]
+	}
+	return moved
+}
+
+// fortranPlace is where a file in Fortran's order has the ith value in row-major order.
+func (h header) fortranPlace(i int) int {
 	place := 0
 	for _, d := range slices.Backward(h.dims) {
 		place, i = place*d+i%d, i/d
 	}
 	return place
+}
+
+// withChannelsLast turns PyTorch's [images, channels, height, width] into [images, height, width, channels].
+func (a array) withChannelsLast() array {
+	isChannels := func(d int) bool { return d == 1 || d == 3 }
+	if len(a.dims) != 4 || !isChannels(a.dims[1]) || isChannels(a.dims[3]) {
+		return a
+	}
+	images, channels, height, width := a.dims[0], a.dims[1], a.dims[2], a.dims[3]
+	pixels := height * width
+	a.dims = []int{images, height, width, channels}
+	if channels > 1 {
+		a.values = reordered(a.values, func(i int) int {
+			image, pixel, channel := i/channels/pixels, i/channels%pixels, i%channels
+			return (image*channels+channel)*pixels + pixel
+		})
+	}
+	return a
 }
 
 func (a array) imageSize() (Size, error) {
@@ -120,9 +168,6 @@ func (a array) imageSize() (Size, error) {
 	case 3:
 		return Size{d[1], d[2], 1}, nil
 	case 4:
-		if d[1] == 1 && d[3] > 3 { // Channels first, as PyTorch has them.
-			return Size{d[2], d[3], 1}, nil
-		}
 		return Size{d[1], d[2], d[3]}, nil
 	}
 	const shapes = "[images, height, width] or [images, height, width, 3]"
@@ -134,9 +179,13 @@ func (a array) scaleIntegers() {
 	if a.kind[0] == 'f' || slices.Max(a.values) <= 1 {
 		return
 	}
+	white := float32(math.MaxUint8)
+	if a.kind == "u2" {
+		white = math.MaxUint16
+	}
 	for i, v := range a.values {
-		if 0 <= v && v <= 255 {
-			a.values[i] = v / 255
+		if 0 <= v && v <= white {
+			a.values[i] = v / white
 		}
 	}
 }

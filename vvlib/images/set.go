@@ -10,12 +10,15 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
+// MaxTotal is for Size.MostImages.
+const MaxTotal = maxTotal
+
 // The limits on what is read.
 const (
-	// MaxValues is the most values in one image: 256×256 in grey, or 147×147 in colour.
-	MaxValues = 1 << 16
-	// MaxTotal is the most values in a set, which then takes 2 GiB.
-	MaxTotal = 1 << 29
+	// maxValues is the most values in one image: 256×256 in grey, or 147×147 in colour.
+	maxValues = 1 << 16
+	// maxTotal is the most values in a set, which then takes 2 GiB.
+	maxTotal = 1 << 29
 )
 
 // Size is the size of one image. Channels is 1 for grey and 3 for RGB.
@@ -28,6 +31,9 @@ type Size struct {
 // Values is the number of values in one image.
 func (s Size) Values() int { return s.Height * s.Width * s.Channels }
 
+// MostImages is the most images of this size that a set may have, which then takes 2 GiB.
+func (s Size) MostImages() int { return maxTotal / max(1, s.Values()) }
+
 func (s Size) String() string {
 	if s.Channels == 1 {
 		return fmt.Sprintf("%d×%d grey", s.Width, s.Height)
@@ -39,9 +45,9 @@ func (s Size) String() string {
 func (s Size) Validate() error {
 	switch {
 	case s.Channels != 1 && s.Channels != 3:
-		return fmt.Errorf("an image has %d channels; it must have 1 or 3, on the last axis", s.Channels)
-	case min(s.Height, s.Width) < 1 || max(s.Height, s.Width) > MaxValues || s.Values() > MaxValues:
-		return fmt.Errorf("an image is %s; it must have from 1 to %d values, so scale it down", s, MaxValues)
+		return fmt.Errorf("an image has %d channels; it must have 1 or 3", s.Channels)
+	case min(s.Height, s.Width) < 1 || max(s.Height, s.Width) > maxValues || s.Values() > maxValues:
+		return fmt.Errorf("an image is %s; it must have from 1 to %d values, so scale it down", s, maxValues)
 	}
 	return nil
 }
@@ -55,6 +61,10 @@ type Set struct {
 	Pixels []float32
 	Names  []string // Of each image's file; nil where there are none.
 	Labels []uint8  // Each image's class; nil where there are none.
+	// Shrunk counts the images that ReadPathAt gave another size.
+	Shrunk int
+
+	places []int // Of a subset's images in their source, from 0; nil for a whole set.
 }
 
 // New returns n black images.
@@ -68,20 +78,28 @@ func (s Set) Len() int { return len(s.Pixels) / max(1, s.Values()) }
 // At returns image i's part of Pixels.
 func (s Set) At(i int) []float32 { return s.Pixels[i*s.Values() : (i+1)*s.Values()] }
 
-// Name is the name of image i's file, or else its number from 1.
+// Name is the name of image i's file, or else its number in the source, from 1.
 func (s Set) Name(i int) string {
 	if s.Names != nil {
 		return s.Names[i]
 	}
-	return fmt.Sprint(i + 1)
+	return fmt.Sprint(s.place(i) + 1)
 }
 
-// Subset copies the given images.
+func (s Set) place(i int) int {
+	if i >= len(s.places) {
+		return i
+	}
+	return s.places[i]
+}
+
+// Subset copies the given images. Errors still name their places in the source.
 func (s Set) Subset(indices []int) Set {
 	part := New(s.Size, len(indices))
 	part.Source = s.Source
 	for i, index := range indices {
 		copy(part.At(i), s.At(index))
+		part.places = append(part.places, s.place(index))
 		if s.Names != nil {
 			part.Names = append(part.Names, s.Names[index])
 		}
@@ -129,11 +147,15 @@ func (s Set) Validate() error {
 	if len(s.Pixels)%s.Values() != 0 {
 		return fmt.Errorf("%s: %d values are not a whole number of %s images", s.Source, len(s.Pixels), s.Size)
 	}
+	return s.validateValues()
+}
+
+func (s Set) validateValues() error {
 	for i, v := range s.Pixels {
 		if !(0 <= v && v <= 1) {
 			pixel := i % s.Values() / s.Channels
 			row, column := pixel/s.Width+1, pixel%s.Width+1
-			const ranges = "fractions must be from 0 to 1, and integers from 0 to 255"
+			const ranges = "fractions must be from 0 to 1, and integers from 0 to 255 unless they are uint16"
 			return fmt.Errorf("%s, image %s, row %d, column %d: %g is out of range; %s",
 				s.Source, s.Name(i/s.Values()), row, column, v, ranges)
 		}
