@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -59,12 +60,22 @@ func fetchData(cmd *cobra.Command, names []string) error {
 	if len(sets) == 0 {
 		sets = store.Sets()
 	}
+	var failed []string
 	for _, set := range sets {
-		if err := store.Fetch(cmd.Context(), set); err != nil {
+		err := store.Fetch(cmd.Context(), set)
+		switch {
+		case err == nil:
+			status.clear()
+			fmt.Fprintf(cmd.OutOrStdout(), "%s: %s\n", set.Name, store.Where(set))
+		case len(sets) == 1 || cmd.Context().Err() != nil:
 			return err
+		default:
+			status.note("%v", err)
+			failed = append(failed, set.Name)
 		}
-		status.clear()
-		fmt.Fprintf(cmd.OutOrStdout(), "%s: %s\n", set.Name, store.Where(set))
+	}
+	if failed != nil {
+		return fmt.Errorf("%d of %d data sets were not fetched: %s", len(failed), len(sets), strings.Join(failed, ", "))
 	}
 	return nil
 }

@@ -123,3 +123,17 @@ func TestInformation(t *testing.T) {
 		mentions(t, succeed(t, "", line), want)
 	}
 }
+
+func TestFetchGoesOnAfterASetThatFails(t *testing.T) {
+	t.Chdir(t.TempDir())
+	t.Setenv("VV_DATA", ".")
+	if err := os.MkdirAll("uci/boston", 0o777); err != nil {
+		t.Fatal(err)
+	}
+	write(t, "uci/boston/housing.data", "1 2\n") // A file of the user's is never downloaded again.
+	o := vv(t, "", "data fetch boston concrete")
+	mentions(t, o.stderr, "is not the boston data", "vv: 1 of 2 data sets were not fetched: boston")
+	if o.status != 1 || o.stdout != "concrete: embedded\n" {
+		t.Errorf("%+v", o)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -24,12 +25,17 @@ func serve(t *testing.T, paths ...string) (Set, *atomic.Int32) {
 	archive := zip.NewWriter(&packed)
 	vvtest.Must(vvtest.Must(archive.Create("inner/tiny.csv"))(t).Write([]byte(tiny)))(t)
 	vvtest.OK(t, archive.Close())
-	bodies := map[string]string{"/good": tiny, "/zip": packed.String(), "/altered": "x,y\n1,2\n3,5\n", "/cut": tiny[:6]}
+	bodies := map[string]string{
+		"/good": tiny, "/busy": tiny, "/zip": packed.String(), "/altered": "x,y\n1,2\n3,5\n", "/cut": tiny[:6],
+	}
+	firstPause = time.Millisecond
 
 	requests := &atomic.Int32{}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		requests.Add(1)
-		if r.URL.Path == "/cut" {
+		isEarly := requests.Add(1) < rounds
+		if r.URL.Path == "/busy" && isEarly {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		} else if r.URL.Path == "/cut" {
 			w.Header().Set("Content-Length", "12")
 		} else if bodies[r.URL.Path] == "" {
 			w.WriteHeader(http.StatusNotFound)
@@ -70,11 +76,22 @@ func TestDownloadFallsBackThenUsesTheCache(t *testing.T) {
 }
 
 func TestFailedDownloadsLeaveNothing(t *testing.T) {
-	set, _ := serve(t, "/absent", "/altered", "/cut")
+	set, requests := serve(t, "/absent", "/altered", "/cut")
 	store := Store{Cache: t.TempDir()}
 	vvtest.Fails(t, store.Fetch(t.Context(), set), "404", "SHA-256", "unexpected EOF", "VV_DATA")
+	if requests.Load() != 2+rounds { // Only the download that broke off is worth another try.
+		t.Errorf("%d requests", requests.Load())
+	}
 	if entries := vvtest.Must(os.ReadDir(store.Cache))(t); len(entries) > 0 {
 		t.Errorf("the cache holds %v", entries)
+	}
+}
+
+func TestABusyServerIsTriedAgain(t *testing.T) {
+	set, requests := serve(t, "/busy")
+	vvtest.OK(t, Store{Cache: t.TempDir()}.Fetch(t.Context(), set))
+	if requests.Load() != rounds {
+		t.Errorf("%d requests", requests.Load())
 	}
 }
 

@@ -9,39 +9,80 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/cenkalti/backoff/v5"
 
 	"github.com/vv/vv/vvlib/internal/atomicfile"
 )
 
-// stallTime is how long a download may go without a byte.
-const stallTime = time.Minute
+const (
+	// stallTime is how long a download may go without a byte.
+	stallTime = time.Minute
+	// rounds is how often the addresses of a file are tried, while one of them fails in a way that may pass.
+	rounds = 3
+)
 
-// download tries each source in turn. Only a verified file reaches the cache.
+// firstPause comes between the first round and the second, and later pauses are longer. Tests shorten it.
+var firstPause = time.Second
+
+// download tries each address in turn. Only a verified file reaches the cache.
 func (s Store) download(ctx context.Context, set Set, file dataFile) ([]byte, error) {
 	advice := "set VV_DATA to a folder that has " + file.Path
 	if s.Cache == "" {
 		return nil, fmt.Errorf("there is no cache folder to download %s into; %s", set.Name, advice)
 	}
-	var failures []string
-	for _, source := range file.Sources {
-		content, err := s.get(ctx, source, path.Base(file.Path))
-		if err == nil {
-			err = set.verify(content, file, false)
+	failures := make([]error, len(file.Sources)) // The last of each address.
+	round := func() ([]byte, error) {
+		for i, source := range file.Sources {
+			if failures[i] != nil && !mayPass(failures[i]) {
+				continue
+			}
+			content, err := s.get(ctx, source, path.Base(file.Path))
+			if err == nil {
+				err = backoff.Permanent(set.verify(content, file, false))
+			}
+			if err == nil {
+				return content, nil
+			}
+			failures[i] = fmt.Errorf("%s: %w", source.URL, err)
 		}
-		if err == nil {
-			return content, s.keep(file, content)
+		err := errors.New(strings.ReplaceAll(fmt.Sprint(errors.Join(failures...)), "\n", "; "))
+		if !slices.ContainsFunc(failures, mayPass) {
+			err = backoff.Permanent(err)
 		}
-		if ctx.Err() != nil {
-			return nil, context.Cause(ctx)
-		}
-		failures = append(failures, fmt.Sprintf("%s: %v", source.URL, err))
+		return nil, err
 	}
-	return nil, fmt.Errorf("cannot download %s (%s); %s", set.Name, strings.Join(failures, "; "), advice)
+	pauses := backoff.NewExponentialBackOff()
+	pauses.InitialInterval = firstPause
+	content, err := backoff.Retry(ctx, round, backoff.WithBackOff(pauses), backoff.WithMaxTries(rounds),
+		backoff.WithMaxElapsedTime(0))
+	switch {
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case err != nil:
+		return nil, fmt.Errorf("cannot download %s (%w); %s", set.Name, err, advice)
+	}
+	return content, s.keep(file, content)
+}
+
+// mayPass is false for a failure that another try would only repeat.
+func mayPass(err error) bool {
+	_, isPermanent := errors.AsType[*backoff.PermanentError](err)
+	return !isPermanent
+}
+
+// statusError lets a server be tried again that is busy or failing, but not one that lacks the file.
+func statusError(response *http.Response) error {
+	err, code := errors.New(response.Status), response.StatusCode
+	if code >= http.StatusInternalServerError || code == http.StatusTooManyRequests || code == http.StatusRequestTimeout {
+		return err
+	}
+	return backoff.Permanent(err)
 }
 
 func (s Store) get(ctx context.Context, source address, name string) ([]byte, error) {
@@ -60,7 +101,7 @@ func (s Store) get(ctx context.Context, source address, name string) ([]byte, er
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return nil, errors.New(response.Status)
+		return nil, statusError(response)
 	}
 	var done int64
 	arrived := countingWriter(func(n int) {
@@ -99,7 +140,7 @@ func unzip(content []byte, member string) ([]byte, error) {
 
 func (s Store) keep(file dataFile, content []byte) error {
 	target := filepath.Join(s.Cache, file.Path)
-	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
+	if err := atomicfile.MkdirAll(filepath.Dir(target)); err != nil {
 		return err
 	}
 	if !file.Compress {
