@@ -12,14 +12,16 @@ import (
 	"path/filepath"
 )
 
-// Write gives path what write produces. If anything fails, a file already at
-// path stays as it was.
+// Write gives path what write produces. If anything fails, a file already at path stays as it
+// was. The new file has the old one's permissions and group, so whoever could read that one still can.
 func Write(path string, write func(io.Writer) error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	mode := fs.FileMode(0o666)
-	if old, err := os.Stat(path); err == nil {
+	mode := fs.FileMode(0o666) // Less the umask.
+	old, err := os.Stat(path)
+	replaces := err == nil
+	if replaces {
 		if !old.Mode().IsRegular() {
 			return fmt.Errorf("cannot write %s: it is not a regular file", path)
 		}
@@ -32,17 +34,30 @@ func Write(path string, write func(io.Writer) error) error {
 	}
 	defer os.Remove(temporary)
 	defer file.Close()
-
-	buffered := bufio.NewWriter(file)
-	for _, step := range []func() error{
-		func() error { return write(buffered) }, buffered.Flush, file.Sync, file.Close,
-		func() error { return os.Rename(temporary, path) },
-	} {
-		if err := step(); err != nil {
-			return named(path, err)
-		}
+	if replaces {
+		// Both fail where the system has no such thing, or this user is not in the group. The content matters more.
+		_ = file.Chown(-1, groupOf(old))
+		_ = file.Chmod(mode)
 	}
-	return nil
+	if err := fill(file, write); err != nil {
+		return named(path, err)
+	}
+	return named(path, os.Rename(temporary, path))
+}
+
+// fill writes a file through to the disk, and closes it.
+func fill(file *os.File, write func(io.Writer) error) error {
+	buffered := bufio.NewWriter(file)
+	if err := write(buffered); err != nil {
+		return err
+	}
+	if err := buffered.Flush(); err != nil {
+		return err
+	}
+	if err := file.Sync(); err != nil {
+		return err
+	}
+	return file.Close()
 }
 
 // WriteBytes is Write for content in memory.
@@ -53,12 +68,46 @@ func WriteBytes(path string, content []byte) error {
 	})
 }
 
-// MkdirAll makes a folder for such files, and any folders above it.
-func MkdirAll(path string) error { return os.MkdirAll(path, 0o777) }
+// MkdirAll makes a folder and any above it. Inside a folder that others may write to, they may write to
+// the new one too, unless the umask hides it from them, or the outer one is sticky, as /tmp is.
+func MkdirAll(path string) error {
+	path = filepath.Clean(path)
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil
+	}
+	parent := filepath.Dir(path)
+	if parent != path {
+		if err := MkdirAll(parent); err != nil {
+			return err
+		}
+	}
+	if err := os.MkdirAll(path, 0o777); err != nil { // Unlike Mkdir, it allows for another process being first.
+		return err
+	}
+	outer, outerErr := os.Stat(parent)
+	made, madeErr := os.Stat(path)
+	if err := errors.Join(outerErr, madeErr); err != nil || outer.Mode()&fs.ModeSticky != 0 {
+		return err
+	}
+	const othersRead, othersWrite = 0o044, 0o022 // For the group and for everyone.
+	mayWrite := outer.Mode() & othersWrite & ((made.Mode() & othersRead) >> 1)
+	if made.Mode()&mayWrite != mayWrite {
+		// As in Write, the folder is of use without these.
+		_ = os.Chown(path, -1, groupOf(outer))
+		_ = os.Chmod(path, made.Mode()|mayWrite)
+	}
+	return nil
+}
 
 // named speaks of the user's file rather than the temporary one.
 func named(path string, err error) error {
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("cannot write %s: %w", path, failure.Err)
+	}
+	if failure, ok := errors.AsType[*os.LinkError](err); ok {
+		if errors.Is(err, fs.ErrPermission) {
+			return fmt.Errorf("cannot replace %s: %w; in a sticky folder only its owner can", path, failure.Err)
+		}
 		return fmt.Errorf("cannot write %s: %w", path, failure.Err)
 	}
 	return err
