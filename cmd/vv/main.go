@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 )
@@ -20,19 +21,40 @@ var (
 	errTerminated  = fmt.Errorf("%w", errInterrupted)                                   // SIGTERM.
 )
 
+// How long a command has to end by itself. Some work, such as compiling a graph, cannot be canceled.
+const (
+	interruptGrace = 1500 * time.Millisecond
+	terminateGrace = 35 * time.Second // Longer than a server takes to finish its open requests.
+)
+
+// interruptedStatus is what shells report for Ctrl-C: 128 and the signal's number.
+const interruptedStatus = 130
+
 func main() {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	go func() {
-		cause := errInterrupted
-		if <-signals == syscall.SIGTERM {
-			cause = errTerminated
+	finished := make(chan int)
+	go func() { finished <- run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr) }()
+
+	cause, grace := errInterrupted, interruptGrace
+	select {
+	case status := <-finished:
+		os.Exit(status)
+	case received := <-signals:
+		if received == syscall.SIGTERM {
+			cause, grace = errTerminated, terminateGrace
 		}
-		signal.Stop(signals) // A second Ctrl-C ends the program at once.
-		cancel(cause)
-	}()
-	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	}
+	cancel(cause)
+	select {
+	case status := <-finished:
+		os.Exit(status)
+	case <-signals: // A second Ctrl-C does not wait.
+	case <-time.After(grace):
+	}
+	fmt.Fprintln(os.Stderr, "vv:", errInterrupted)
+	os.Exit(interruptedStatus)
 }
 
 // run returns the exit status.
@@ -65,13 +87,16 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	err := root.ExecuteContext(ctx)
-	if err == nil {
+	cause := context.Cause(ctx)
+	switch {
+	case errors.Is(cause, errTerminated) && err == nil:
 		return 0
+	case errors.Is(cause, errInterrupted): // Whatever the command made of it, a script must not go on.
+		fmt.Fprintln(stderr, "vv:", errInterrupted)
+		return interruptedStatus
+	case err != nil:
+		fmt.Fprintln(stderr, "vv:", err)
+		return 1
 	}
-	status := 1
-	if errors.Is(err, errInterrupted) {
-		err, status = errInterrupted, 130
-	}
-	fmt.Fprintln(stderr, "vv:", err)
-	return status
+	return 0
 }

@@ -3,9 +3,11 @@
 package main
 
 import (
+	"io"
 	"os"
 	"os/exec"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -46,6 +48,36 @@ func TestCtrlCLeavesTheEarlierModelWhole(t *testing.T) {
 	}
 	if string(must(os.ReadFile("model.vv"))) != model || len(must(os.ReadDir("."))) != 2 {
 		t.Error("the folder changed")
+	}
+}
+
+func TestCtrlCEndsACommandThatCannotBeCanceled(t *testing.T) {
+	t.Chdir(t.TempDir())
+	ok(t, syscall.Mkfifo("model.vv", 0o600))
+	cmd := start(t, "info model.vv")
+	ok(t, cmd.Start())
+	pipe := must(os.OpenFile("model.vv", os.O_WRONLY, 0)) // This returns once the command has opened the other end.
+	defer pipe.Close()
+	ok(t, cmd.Process.Signal(os.Interrupt))
+	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 130 {
+		t.Errorf("it ended with %v", err)
+	}
+}
+
+func TestTheOutputNeverReplacesStandardInput(t *testing.T) {
+	t.Chdir(t.TempDir())
+	text := "x,y\n" + strings.Repeat("1,2\n3,5\n4,4\n", 10)
+	write(t, "data.csv", text)
+	file := must(os.Open("data.csv"))
+	defer file.Close()
+	for name, stdin := range map[string]io.Reader{"a file": file, "a pipe": strings.NewReader(text)} {
+		cmd := start(t, "fit - --target y --steps 5 -o data.csv")
+		cmd.Stdin = stdin
+		message, _ := cmd.CombinedOutput()
+		mentions(t, string(message), "would overwrite")
+		if string(must(os.ReadFile("data.csv"))) != text {
+			t.Fatalf("the table was lost, from %s", name)
+		}
 	}
 }
 
