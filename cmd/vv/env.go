@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"strings"
 
@@ -54,24 +53,14 @@ func envCommand() *cobra.Command {
 func installCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "install cpu|cuda",
-		Short: "Download an XLA plugin, which trains faster than the built-in backend",
+		Short: "Download or repair an XLA plugin, which speeds up long training",
 		Args:  arguments("a plugin"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			// The installer takes no context, so an interrupt leaves it behind.
-			done := make(chan error, 1)
-			go func() {
-				folder, err := backend.Install(args[0])
-				if err == nil {
-					fmt.Fprintf(cmd.OutOrStdout(), "the %s plugin is installed below %s\n", args[0], folder)
-				}
-				done <- err
-			}()
-			select {
-			case err := <-done:
-				return err
-			case <-cmd.Context().Done():
-				return context.Cause(cmd.Context())
+			path, err := backend.Install(cmd.Context(), args[0])
+			if err == nil {
+				fmt.Fprintf(cmd.OutOrStdout(), "the %s plugin is installed as %s, and starts\n", args[0], path)
 			}
+			return err
 		},
 	}
 }

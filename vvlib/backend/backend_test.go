@@ -1,8 +1,13 @@
 package backend_test
 
 import (
+	"context"
+	"errors"
+	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/gomlx/compute"
 
 	"github.com/vv/vv/vvlib/backend"
 	"github.com/vv/vv/vvlib/internal/vvtest"
@@ -30,4 +35,37 @@ func TestAnInstalledPluginTrainsAndGoPredicts(t *testing.T) {
 func TestAMissingPluginIsAnError(t *testing.T) {
 	_, err := backend.For(backend.Work{Backend: "xla:abacus"})
 	vvtest.Fails(t, err, "xla:abacus")
+}
+
+func TestTheChoiceFollowsTheWork(t *testing.T) {
+	vvtest.XLA(t)
+	t.Setenv("GOMLX_BACKEND", "")
+	if backend.Name(vvtest.Go(t)) == "go" {
+		t.Skip("without vector kernels, XLA takes all training")
+	}
+	for steps, want := range map[int]string{100: "go", 1e7: "xla", 0: "xla"} {
+		b := vvtest.Must(backend.For(backend.Work{Weights: 2000, Rows: 256, Steps: steps}))(t)
+		if !strings.HasPrefix(backend.Name(b), want) {
+			t.Errorf("%d steps go to %s", steps, backend.Name(b))
+		}
+	}
+}
+
+func TestWorkersHaveAClientEachAndStopTogether(t *testing.T) {
+	vvtest.XLA(t)
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	var devices [2]compute.Backend
+	failure := errors.New("the second worker failed")
+	work := backend.Work{Models: 5, Backend: "xla:cpu"}
+	err := work.OnWorkers(t.Context(), func(ctx context.Context, device compute.Backend, worker, workers int) error {
+		devices[worker] = device
+		if worker == workers-1 {
+			return failure
+		}
+		<-ctx.Done()
+		return nil
+	})
+	if !errors.Is(err, failure) || devices[0] == devices[1] || devices[0] != vvtest.Must(backend.For(work))(t) {
+		t.Errorf("the error is %v, and the devices are %p and %p", err, devices[0], devices[1])
+	}
 }

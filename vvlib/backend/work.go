@@ -1,12 +1,14 @@
 package backend
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"runtime"
 
 	"github.com/gomlx/compute"
-	"github.com/gomlx/compute/gobackend"
+	"github.com/klauspost/cpuid/v2"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -27,57 +29,103 @@ type Work struct {
 	Backend string
 }
 
+// The thresholds come from the timings in docs/speed.md.
 const (
 	// briefFlops is the most work that the Go backend ends sooner than XLA compiles and ends it.
 	briefFlops = 3e11
 	// largeStepFlops is the smallest step that gains from more cores than one on the Go backend.
 	largeStepFlops = 1e8
+	// A wide step has at least this many rows and weights. With AVX-512 the Go backend
+	// takes it faster than XLA, which loses time on getting the memory for it at each call.
+	wideRows, wideWeights = 2048, 1 << 18
 )
+
+// On a GPU, gpuModels train at once, unless a step has gpuStepFlops and so fills it alone. Neither is measured.
+const gpuModels, gpuStepFlops = 8, 1e9
 
 // stepFlops counts a multiplication and an addition for each weight and row in the forward pass,
 // and twice as many in the backward pass.
 func (w Work) stepFlops() float64 { return 6 * float64(w.Weights) * float64(w.Rows) }
 
-func (w Work) isBrief() bool { return w.Steps > 0 && float64(w.Steps)*w.stepFlops() < briefFlops }
-
-// config is the choice.
-func (w Work) config() string {
+// preferences lists the plugins that should end the work sooner than the Go backend, best first.
+func (w Work) preferences() []string {
+	isBrief := w.Steps > 0 && float64(w.Steps)*w.stepFlops() < briefFlops
+	isWide := w.Rows >= wideRows && w.Weights >= wideWeights
 	switch {
-	case w.Backend != "":
-		return w.Backend
-	case os.Getenv(compute.ConfigEnvVar) != "":
-		return os.Getenv(compute.ConfigEnvVar)
-	case w.isBrief() && vectorKernels:
-		return gobackend.BackendName
+	case vectorKernels && isBrief:
+		return nil
+	case vectorKernels && isWide && cpuid.CPU.Has(cpuid.AVX512F):
+		return []string{"cuda"}
 	}
-	return trainingConfig()
+	return []string{"cuda", "cpu"}
 }
 
 // For returns the backend that should end the work soonest. Where Models is set, that is the first worker's.
+// If a plugin that it would choose cannot start, it says why on standard error, and takes the next best.
 func For(work Work) (compute.Backend, error) { return work.device(0) }
 
 func (w Work) device(worker int) (compute.Backend, error) {
-	config := w.config()
-	if w.Models == 0 || config != "xla:cpu" {
-		worker = shared
+	if config := cmp.Or(w.Backend, os.Getenv(compute.ConfigEnvVar)); config != "" {
+		return w.open(config, worker)
 	}
-	if w.Models == 0 && config == gobackend.BackendName && w.stepFlops() >= largeStepFlops {
-		config = "go:ops_sequential"
+	for _, plugin := range w.preferences() {
+		if !hasPlugin(plugin) {
+			continue
+		}
+		device, err := w.open("xla:"+plugin, worker)
+		if err == nil {
+			return device, nil
+		}
+		note(fmt.Sprintf("%v; training goes on without it", err))
 	}
-	device, err := open(config, worker)
-	if err == nil && w.Backend == "" {
-		advise(device)
-	}
-	return device, err
+	return w.open(builtIn, worker)
 }
 
-// OnWorkers shares the work's models among workers, one on each core, and waits for them. Each calls run once,
-// with a device of its own and its number, from 0 to workers−1. The first error cancels the others' context.
+const noVectorKernels = "this build of vv has no vector kernels; with GOEXPERIMENT=simd it trains several times faster"
+
+func (w Work) open(config string, worker int) (compute.Backend, error) {
+	c := choice{config: config}
+	if config == builtIn {
+		c.allCores = w.Models == 0 && w.stepFlops() >= largeStepFlops
+		if !vectorKernels && w.Backend == "" {
+			note(noVectorKernels)
+		}
+		return open(c)
+	}
+	// Only a client that has started can say whether it is a CPU's, so the first worker's is tried for all.
+	c.worker = min(w.Models, 1)
+	device, err := open(c)
+	if err != nil || worker == 0 || Name(device) != xlaCPU {
+		return device, err
+	}
+	c.worker = 1 + worker
+	return open(c)
+}
+
+// workers is the number of models that train at once.
+func (w Work) workers(device compute.Backend) int {
+	most := runtime.GOMAXPROCS(0)
+	if Name(device) == xlaCUDA {
+		most = gpuModels
+		if w.stepFlops() >= gpuStepFlops {
+			most = 1
+		}
+	}
+	return min(max(w.Models, 1), most)
+}
+
+// OnWorkers shares the work's models among workers, and waits for them. Each calls run once, with its
+// device and its number, from 0 to workers−1. The first error cancels the others' context. On a CPU
+// there is a worker for each core. On a GPU the workers have one device, on which they can share calls.
 func (w Work) OnWorkers(
 	ctx context.Context, run func(ctx context.Context, device compute.Backend, worker, workers int) error,
 ) error {
+	first, err := For(w)
+	if err != nil {
+		return err
+	}
 	group, ctx := errgroup.WithContext(ctx)
-	workers := min(max(w.Models, 1), runtime.GOMAXPROCS(0))
+	workers := w.workers(first)
 	for worker := range workers {
 		group.Go(func() error {
 			device, err := w.device(worker)
