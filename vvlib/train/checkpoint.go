@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/vv/vv/vvlib/internal/atomicfile"
@@ -43,11 +45,7 @@ func resume(path string, start checkpoint) (checkpoint, error) {
 		return start, err
 	}
 	defer file.Close()
-	var c checkpoint
-	err = gob.NewDecoder(bufio.NewReader(file)).Decode(&c)
-	if err == nil && c.Learnt.Noise == nil {
-		err = errors.New("it has no optimiser, or is from another release")
-	}
+	c, err := decode(gob.NewDecoder(bufio.NewReader(file)))
 	if err != nil {
 		return start, fmt.Errorf("%s: the checkpoint is damaged (%w); delete it to start afresh", path, err)
 	}
@@ -62,5 +60,58 @@ func (c checkpoint) write(path string) error {
 	if path == "" {
 		return nil
 	}
-	return atomicfile.Write(path, func(w io.Writer) error { return gob.NewEncoder(w).Encode(c) })
+	return atomicfile.Write(path, func(w io.Writer) error { return c.encode(gob.NewEncoder(w)) })
+}
+
+// arraySets are the large parts of a checkpoint.
+func (c *checkpoint) arraySets() []*net.Weights {
+	return []*net.Weights{&c.Learnt.Weights, &c.Learnt.Sums, &c.Learnt.Squares, &c.Report.Weights, &c.Average}
+}
+
+// encode writes one array at a time, since gob holds the whole of a value in memory, several times over.
+// First comes the rest, then for each set its names and its arrays.
+func (c checkpoint) encode(to *gob.Encoder) error {
+	rest := c
+	for _, set := range rest.arraySets() {
+		*set = nil
+	}
+	values := []any{rest}
+	for _, set := range c.arraySets() {
+		names := slices.Sorted(maps.Keys(*set))
+		values = append(values, names)
+		for _, name := range names {
+			values = append(values, (*set)[name])
+		}
+	}
+	for _, value := range values {
+		if err := to.Encode(value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func decode(from *gob.Decoder) (checkpoint, error) {
+	var c checkpoint
+	if err := from.Decode(&c); err != nil {
+		return c, err
+	}
+	if c.Learnt.Noise == nil || c.Learnt.Updates == nil {
+		return c, errors.New("it has no optimiser, or is from another release")
+	}
+	for _, set := range c.arraySets() {
+		var names []string
+		if err := from.Decode(&names); err != nil {
+			return c, err
+		}
+		*set = net.Weights{}
+		for _, name := range names {
+			var array net.Array
+			if err := from.Decode(&array); err != nil {
+				return c, err
+			}
+			(*set)[name] = array
+		}
+	}
+	return c, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"reflect"
 	"testing"
@@ -45,8 +46,14 @@ func TestCancellationDoesNotWaitForLongWork(t *testing.T) {
 }
 
 func TestARunThatIsCanceledInACallResumesAsIfItWereNot(t *testing.T) {
-	const steps = 200
 	p := program(t, everyFeature)
+	for _, stopAt := range []int{0, 20} {
+		checkResumes(t, p, stopAt)
+	}
+}
+
+func checkResumes(t *testing.T, p *train.Program, stopAt int) {
+	const steps = 200
 	want := vvtest.Must(p.Run(t.Context(), towardTen(steps, 0.01)))(t)
 
 	ctx, cancel := context.WithCancel(t.Context())
@@ -57,16 +64,20 @@ func TestARunThatIsCanceledInACallResumesAsIfItWereNot(t *testing.T) {
 	fill := stopped.Fill
 	stopped.Fill = func(n int, step *train.Step) {
 		fill(n, step)
-		if n == 20 {
+		if n == stopAt {
 			cancel()
 		}
 	}
-	if report, err := p.Run(ctx, stopped); !errors.Is(err, context.Canceled) || report.Steps == 0 {
+	if report, err := p.Run(ctx, stopped); !errors.Is(err, context.Canceled) {
 		t.Fatalf("%d steps, %v", report.Steps, err)
 	}
 	if got := vvtest.Must(p.Run(t.Context(), resumed))(t); !reflect.DeepEqual(got, want) {
 		t.Errorf("resumed, the last weights are %v, not %v", got.Last, want.Last)
 	}
+
+	vvtest.OK(t, os.Truncate(resumed.Checkpoint, vvtest.Must(os.Stat(resumed.Checkpoint))(t).Size()-1))
+	_, err := p.Run(t.Context(), resumed)
+	vvtest.Fails(t, err, resumed.Checkpoint, "damaged")
 }
 
 func TestSharedRowsAreCopiedOnce(t *testing.T) {
