@@ -33,7 +33,7 @@ CONNECTIONS, STRETCH_SECONDS = 64, 30
 
 def write_table(path: str, rows: int, seed: int, with_target: bool = True) -> None:
     rng = random.Random(seed)
-    with open(path, "w") as file:
+    with Path(path).open("w") as file:
         print(*INPUTS, *(["y"] if with_target else []), sep=",", file=file)
         for _ in range(rows):
             x = [rng.gauss() for _ in INPUTS]
