@@ -1,6 +1,8 @@
 package vvlib
 
 import (
+	"runtime"
+
 	"github.com/vv/vv/vvlib/internal/encode"
 	"github.com/vv/vv/vvlib/table"
 )
@@ -65,6 +67,7 @@ func (b *batcher) predictQueued() {
 		}
 		<-b.turn
 	}()
+	runtime.Gosched() // Requests that are ready to run join the queue first. On an idle server there are none.
 	inputs := make(encode.Values, len(b.model.description.Schema.Inputs))
 	for len(b.queue) > 0 && inputs.Len() < sharedRows {
 		request := <-b.queue

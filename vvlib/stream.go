@@ -40,8 +40,8 @@ type inputBlock struct {
 }
 
 func (s stream) run(ctx context.Context, to io.Writer, from *table.Reader) error {
-	const mostCells = 1 << 20 // A block's text is held in memory.
-	rows := max(1, min(s.blockRows, mostCells/(len(s.keep)+len(s.names))))
+	const mostCells = 1 << 20 // A block's cells and its results are held in memory.
+	rows := max(1, min(s.blockRows, mostCells/(from.Width()+len(s.names))))
 
 	written, surprises := 0, []Surprise(nil)
 	err := eachBlock(ctx, from, rows, func(t *table.Table) error {
