@@ -155,6 +155,6 @@ func fewRows(rows int) []check.Finding {
 	return []check.Finding{{
 		Name: "rows", Status: check.Warn, Value: float64(rows),
 		Claim:    "there are too few rows to show any but gross faults",
-		Evidence: fmt.Sprintf("there are %d, and a few hundred would serve", rows),
+		Evidence: fmt.Sprintf("the table has %d, and a few hundred would serve", rows),
 	}}
 }

@@ -111,7 +111,8 @@ func (p *predictRequest) open(body []byte) (*table.Reader, error) {
 			return nil, errors.New(requestSource + ` must be a JSON array of rows, such as [{"x": 1}]`)
 		}
 		if len(p.output.Keep) > 0 {
-			_ = json.Unmarshal(body, &p.json.Source) // The table's reader names any fault, with its row.
+			p.reading.Names = append(p.reading.Names, p.output.Keep...) // These are the columns of an empty array.
+			_ = json.Unmarshal(body, &p.json.Source)                    // The table's reader names any fault, with its row.
 		}
 	}
 	return p.reading.NewReader(bytes.NewReader(body), requestSource)

@@ -53,7 +53,7 @@ func TestServedJSONHasAResultForEachRow(t *testing.T) {
 		t.Errorf("got %s", answer.Body)
 	}
 	says(t, answer.Header().Get("Vv-Note"), `row 2, column "a": a missing cell`)
-	says(t, ask(handler, "POST", "/predict", "application/json", "[]").Body.String(), "[]")
+	says(t, ask(handler, "POST", "/predict?keep=id,a", "application/json", "[]").Body.String(), "[]")
 }
 
 func TestBadRequestsGetAStatusAndTheCause(t *testing.T) {
