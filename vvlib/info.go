@@ -70,7 +70,7 @@ func (d description) info() Info {
 }
 
 func columnInfo(c encode.Column, reading string) ColumnInfo {
-	return ColumnInfo{Name: c.Name, Kind: string(c.Kind), As: cmp.Or(reading, "numbers"), Categories: slices.Clone(c.Levels)}
+	return ColumnInfo{c.Name, string(c.Kind), cmp.Or(reading, "numbers"), slices.Clone(c.Levels)}
 }
 
 // MarshalJSON writes null for a number that is not finite.

@@ -135,10 +135,10 @@ func (m *Model) overlap(rows estimator.Rows) []check.Finding {
 		return []check.Finding{f}
 	}
 	f.Value = m.description.Profile.Overlap(rows.Inputs, rows.Targets)
-	switch {
-	case f.Value == 0:
+	switch f.Value {
+	case 0:
 		return nil
-	case f.Value == 1:
+	case 1:
 		f.Claim = "these rows are from the training table"
 	default:
 		f.Claim = fmt.Sprintf("about %.0f%% of these rows are from the training table", 100*f.Value)

@@ -102,7 +102,8 @@ func TestWithoutTargetsDriftIsJudged(t *testing.T) {
 		return data
 	}
 	m := plantModel(t)
-	judge(t, m, withoutTargets(plantTable(t, plants(300, 2))), check.Pass, "No input has drifted", `no values of "y" and "z"`)
+	fresh := withoutTargets(plantTable(t, plants(300, 2)))
+	judge(t, m, fresh, check.Pass, "No input has drifted", `no values of "y" and "z"`)
 
 	drift := func(p *plant) { p.b, p.site = p.b/2+0.5, strings.Replace(p.site, "south", "west", 1) }
 	j := judge(t, m, withoutTargets(changedPlants(t, 300, drift)), check.Fail, "2 of 5")

@@ -8,6 +8,7 @@ import (
 	"mime"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -110,8 +111,12 @@ func (p *predictRequest) open(body []byte) (*table.Reader, error) {
 		if !bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
 			return nil, errors.New(requestSource + ` must be a JSON array of rows, such as [{"x": 1}]`)
 		}
+		for _, name := range p.output.Keep { // An empty array has the expected columns, and no others.
+			if !slices.Contains(p.reading.Names, name) {
+				p.reading.Names = append(p.reading.Names, name)
+			}
+		}
 		if len(p.output.Keep) > 0 {
-			p.reading.Names = append(p.reading.Names, p.output.Keep...) // These are the columns of an empty array.
 			_ = json.Unmarshal(body, &p.json.Source)                    // The table's reader names any fault, with its row.
 		}
 	}

@@ -122,15 +122,16 @@ func (s *sums) skill(constant, rate float64) Finding {
 
 	f.Evidence = fmt.Sprintf("its RMSE is %s against %s for always predicting %s",
 		numtext.Brief(s.mean.rootMeanSquare()), numtext.Brief(s.constant.rootMeanSquare()), numtext.Brief(constant))
-	switch {
-	case s.constant.squares == 0 || s.gain.count < 2:
+	if s.constant.squares == 0 || s.gain.count < 2 {
 		f.Status, f.Claim = Warn, "these rows cannot show whether the model beats a constant"
 		return f
-	case f.Value >= 0:
-		f.Evidence += fmt.Sprintf(", which is %s less, and chance allows %s", numtext.Percent(f.Value), numtext.Percent(f.ChanceHigh))
-	default:
-		f.Evidence += fmt.Sprintf(", which is %s more, and chance allows %s", numtext.Percent(-f.Value), numtext.Percent(-f.ChanceLow))
 	}
+	direction, allowed := "less", f.ChanceHigh
+	if f.Value < 0 {
+		direction, allowed = "more", -f.ChanceLow
+	}
+	f.Evidence += fmt.Sprintf(", which is %s %s, and chance allows %s",
+		numtext.Percent(math.Abs(f.Value)), direction, numtext.Percent(allowed))
 
 	switch {
 	case f.Value > max(f.ChanceHigh, toleranceSkill):

@@ -26,7 +26,8 @@ func ForComparison(source string, folds []vvlib.Fold) Document {
 	}
 	targets := strings.Join(first.Targets, ", ")
 	count, rows := foldsAndRows(folds, first.Method)
-	text := fmt.Sprintf("Predicting %s. The test rows are %s: %d rows in %d folds. ", targets, first.TestRows, rows, count) +
+	text := fmt.Sprintf("The target is %s, and the test rows are %s. ", targets, first.TestRows) +
+		fmt.Sprintf("There are %d of them, in %d folds. ", rows, count) +
 		"Each score is a mean±std over the folds. " +
 		"The winner of each score is bold: the highest LL, or else the nearest to zero. † marks a tie with it, " +
 		"by a Kolmogorov–Smirnov test at p ≥ 0.05, which needs at least four folds. Ties include wins."

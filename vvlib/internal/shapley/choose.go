@@ -23,7 +23,8 @@ func Choose(f Func, candidates [][][]float64, large [][]float64) ([][]float64, e
 		squaredError := 0.0
 		for output, average := range averages {
 			if spreads[output] > 0 { // A constant output has no say.
-				squaredError += math.Pow((average-wanted[output])/spreads[output], 2)
+				miss := (average - wanted[output]) / spreads[output]
+				squaredError += miss * miss
 			}
 		}
 		if squaredError < leastError {
