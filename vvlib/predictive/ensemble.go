@@ -8,12 +8,17 @@ import (
 
 // Ensemble is a weighted mixture of Student-ts that knows how much of its
 // variance is the model's own uncertainty. The rest is noise in the data.
+//
+// A target with bounds, skew, heaps or whole values is a rising function of such a
+// mixture. Components then describe the mixture, and all else describes the target.
 type Ensemble struct {
 	Components    []Component // Their weights sum to 1.
 	ModelVariance float64
+
+	target *warped // Nil where the target is the mixture itself.
 }
 
-// Component is a part of an Ensemble. Its Nu must be an even number from 4 to MaxEvenNu.
+// Component is a part of an Ensemble. Its Nu must be an even number from 4 to 32.
 type Component struct {
 	Weight float64
 	StudentT
@@ -25,12 +30,18 @@ func (e Ensemble) NoiseStd() float64 { return math.Sqrt(max(0, e.Variance()-e.Mo
 // ModelStd is the spread that comes from having seen few rows like this one.
 func (e Ensemble) ModelStd() float64 { return math.Sqrt(e.ModelVariance) }
 
-// Widen adds to the model's uncertainty.
+// Widen adds to the model's uncertainty. For a target that is a function of the
+// mixture, the variance that it adds is near the one asked for.
 func (e Ensemble) Widen(variance float64) Ensemble {
 	if variance == 0 {
 		return e
 	}
-	wider := Ensemble{slices.Clone(e.Components), e.ModelVariance + variance}
+	if t := e.target; t != nil {
+		latent := students(e.Components).variance() / max(e.Variance(), math.SmallestNonzeroFloat32)
+		wider := Ensemble{Components: e.Components, ModelVariance: latent * e.ModelVariance}.Widen(latent * variance)
+		return wider.Through(t.warp).affine(t.shift, t.scale)
+	}
+	wider := Ensemble{Components: slices.Clone(e.Components), ModelVariance: e.ModelVariance + variance}
 	for i, c := range e.Components {
 		wider.Components[i].Scale = math.Sqrt(c.Scale*c.Scale + variance*(c.Nu-2)/c.Nu)
 	}
@@ -39,94 +50,85 @@ func (e Ensemble) Widen(variance float64) Ensemble {
 
 // Mean implements Distribution.
 func (e Ensemble) Mean() float64 {
-	first, sum := e.Components[0].Loc, 0.0
-	for _, c := range e.Components {
-		sum += c.Weight * (c.Loc - first)
+	if t := e.target; t != nil {
+		return t.shift + t.scale*t.mean
 	}
-	return first + sum
+	return students(e.Components).mean()
 }
 
 // Variance implements Distribution.
 func (e Ensemble) Variance() float64 {
-	mean, sum := e.Mean(), 0.0
-	for _, c := range e.Components {
-		sum += c.Weight * (c.Variance() + (c.Loc-mean)*(c.Loc-mean))
+	if t := e.target; t != nil {
+		return t.scale * t.scale * t.variance
 	}
-	return sum
+	return students(e.Components).variance()
 }
 
-// at returns the CDF, to within 1e-15, and the density.
-func (e Ensemble) at(y float64) (cdf, density float64) {
-	for i := range e.Components {
-		c := &e.Components[i]
-		perScale := 1 / c.Scale
-		below, height := evenStudent(c.Nu, (y-c.Loc)*perScale)
-		cdf, density = cdf+c.Weight*below, density+c.Weight*height*perScale
-	}
-	return cdf, density
-}
-
-// LogProb implements Distribution.
+// LogProb implements Distribution. At an atom it is the log of a probability.
 func (e Ensemble) LogProb(y float64) float64 {
-	if _, density := e.at(y); density > 1e-290 {
-		return math.Log(density)
+	mixture := students(e.Components)
+	if e.target == nil {
+		return mixture.logDensity(y)
 	}
-	best := math.Inf(-1) // So far out, the heaviest tail is all that counts.
-	for _, c := range e.Components {
-		best = max(best, math.Log(c.Weight)+c.LogProb(y))
+	cell := e.target.cell(y)
+	if cell.Low < cell.High {
+		return mixture.logMass(cell.Low, cell.High)
 	}
-	return best
+	if math.IsInf(cell.Low, 0) {
+		return math.Inf(-1)
+	}
+	return mixture.logDensity(cell.Low) - math.Log(cell.Slope*e.target.scale)
 }
 
 // CDF implements Distribution.
 func (e Ensemble) CDF(y float64) float64 {
-	cdf, _ := e.at(y)
-	return max(0, min(1, cdf))
+	if e.target != nil {
+		y = e.target.cell(y).High
+	}
+	return students(e.Components).cdf(y)
 }
 
-// Quantile implements Distribution, by Newton's method inside a bracket.
+// Below is P(Y < y).
+func (e Ensemble) Below(y float64) float64 {
+	if e.target != nil {
+		y = e.target.cell(y).Low
+	}
+	return students(e.Components).cdf(y)
+}
+
+// Quantile implements Distribution.
 func (e Ensemble) Quantile(p float64) float64 {
-	if p <= 0 || p >= 1 {
-		return math.Copysign(math.Inf(1), p-0.5)
-	}
-	mean, std := e.Mean(), math.Sqrt(e.Variance())
-	low, high := mean-std*math.Sqrt((1-p)/p), mean+std*math.Sqrt(p/(1-p)) // Cantelli's inequality.
-	y := max(low, min(high, mean+0.9*std*math.Sqrt2*math.Erfinv(2*p-1)))
-	for range 200 {
-		cdf, density := e.at(y)
-		if cdf < p {
-			low = y
-		} else {
-			high = y
-		}
-		next := y - (cdf-p)/density
-		if math.Abs(cdf-p) < 1e-6*min(p, 1-p) || next == y { // The step squares what error is left.
-			return max(low, min(high, next))
-		}
-		if y = next; !(low < y && y < high) {
-			y = low + (high-low)/2
-		}
-	}
-	return y
+	return e.target.value(students(e.Components).quantile(p))
 }
 
 // Sample implements Distribution.
 func (e Ensemble) Sample(rng *rand.Rand) float64 {
-	i, left := 0, rng.Float64()
-	for ; i < len(e.Components)-1 && left >= e.Components[i].Weight; i++ {
-		left -= e.Components[i].Weight
-	}
-	return e.Components[i].Sample(rng)
+	return e.target.value(students(e.Components).sample(rng))
 }
 
 // CRPS implements Distribution.
-func (e Ensemble) CRPS(y float64) float64 { return integrateCRPS(e, y) }
+func (e Ensemble) CRPS(y float64) float64 {
+	if e.target != nil {
+		return e.warpedCRPS(y)
+	}
+	return integrateCRPS(e, y)
+}
 
 // Affine implements Distribution.
-func (e Ensemble) Affine(shift, scale float64) Distribution {
-	moved := Ensemble{slices.Clone(e.Components), scale * scale * e.ModelVariance}
-	for i, c := range e.Components {
-		moved.Components[i].Loc, moved.Components[i].Scale = shift+scale*c.Loc, scale*c.Scale
+func (e Ensemble) Affine(shift, scale float64) Distribution { return e.affine(shift, scale) }
+
+func (e Ensemble) affine(shift, scale float64) Ensemble {
+	e.ModelVariance *= scale * scale
+	if e.target != nil {
+		moved := *e.target
+		moved.shift, moved.scale = shift+scale*moved.shift, scale*moved.scale
+		e.target = &moved
+		return e
 	}
-	return moved
+	e.Components = slices.Clone(e.Components)
+	for i := range e.Components {
+		c := &e.Components[i]
+		c.Loc, c.Scale = shift+scale*c.Loc, scale*c.Scale
+	}
+	return e
 }

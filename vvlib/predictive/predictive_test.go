@@ -86,7 +86,7 @@ func TestIntegratedCRPSMatchesClosedForm(t *testing.T) {
 }
 
 func TestAnEnsembleOfOneIsItsStudentT(t *testing.T) {
-	for _, nu := range []float64{4, 10, predictive.MaxEvenNu} {
+	for _, nu := range []float64{4, 10, 32} {
 		want := predictive.StudentT{Nu: nu, Loc: 1, Scale: 2}
 		got := predictive.Ensemble{Components: []predictive.Component{{Weight: 1, StudentT: want}}}
 		for _, y := range []float64{-1e100, -30, -2, 1, 1.5, 9} {

@@ -67,8 +67,9 @@ func (t StudentT) Sample(rng *rand.Rand) float64 {
 func (t StudentT) CRPS(y float64) float64 {
 	nu, z := t.Nu, math.Abs(y-t.Loc)/t.Scale
 	density := math.Exp(StudentT{Nu: nu, Scale: 1}.LogProb(z))
-	distance := z*(1-2*studentTail(nu, z)) + 2*density*(nu+z*z)/(nu-1)                                       // E|T − z|
-	spread := 2 * math.Sqrt(nu) / (nu - 1) * math.Exp(mathext.Lbeta(0.5, nu-0.5)-2*mathext.Lbeta(0.5, nu/2)) // ½ E|T − T′|
+	distance := z*(1-2*studentTail(nu, z)) + 2*density*(nu+z*z)/(nu-1) // E|T − z|
+	betas := math.Exp(mathext.Lbeta(0.5, nu-0.5) - 2*mathext.Lbeta(0.5, nu/2))
+	spread := 2 * math.Sqrt(nu) / (nu - 1) * betas // ½ E|T − T′|
 	return t.Scale * (distance - spread)
 }
 
