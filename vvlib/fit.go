@@ -31,7 +31,7 @@ func Fit(ctx context.Context, t *table.Table, options Options) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	usable, unlabelled, err := usableRows(t, r)
+	usable, left, err := usableRows(t, r)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func Fit(ctx context.Context, t *table.Table, options Options) (*Model, error) {
 		Method:   method,
 		Schema:   task.Schema,
 		Fitted:   fitted.Description,
-		Training: summarize(task, fitted, unlabelled),
+		Training: summarize(task, fitted, left),
 		Profile:  profile.New(task.Inputs.Slice(0, usable.Len()), task.Targets.Slice(0, usable.Len()), task.Seed),
 	}
 	return newModel(d, fitted.Weights, learner)
@@ -63,7 +63,7 @@ func Fit(ctx context.Context, t *table.Table, options Options) (*Model, error) {
 
 // newTask splits the rows, learns the encoders on the training rows, and reads all rows with them.
 func newTask(t *table.Table, r roles, plan estimator.Plan, options Options) (estimator.Task, error) {
-	task := estimator.Task{Seed: options.Seed, Progress: options.Progress}
+	task := estimator.Task{Seed: options.Seed, Source: t.Source, Place: t.Place, Progress: options.Progress}
 	var err error
 	task.Split, err = splitRows(t, r, plan, options)
 	if err != nil {
@@ -71,7 +71,10 @@ func newTask(t *table.Table, r roles, plan estimator.Plan, options Options) (est
 	}
 
 	weights := rowWeights(t, r, task.Training)
-	learner := encode.Learner{Table: t, Inputs: r.inputs, Targets: r.targets, Weights: weights, ScaleOf: plan.ScaleOf}
+	learner := encode.Learner{
+		Table: t, Inputs: r.inputs, Targets: r.targets, Categories: r.categories, Weights: weights,
+		ScaleOf: plan.ScaleOf, MostFlags: plan.MostFlags,
+	}
 	if len(task.Training) < t.Len() {
 		learner.Table, learner.Weights = t.Subset(task.Training), encode.Pick(weights, task.Training)
 	}
@@ -79,20 +82,35 @@ func newTask(t *table.Table, r roles, plan estimator.Plan, options Options) (est
 	if err != nil {
 		return task, err
 	}
+	if r.time != noColumn {
+		task.Schema.Time = inputNamed(task.Schema, t, r.time)
+		task.Schema.Group = inputNamed(task.Schema, t, r.group)
+	}
 
 	task.Rows, err = readRows(task.Schema, t)
 	task.Weights = weights
 	if err != nil || options.HeldOut == nil {
 		return task, err
 	}
-	return withOwnHeldOut(task, options.HeldOut)
+	return withOwnHeldOut(task, plan, options.HeldOut)
+}
+
+// inputNamed is the name of a column if it is an input, and otherwise "".
+func inputNamed(schema encode.Schema, t *table.Table, column int) string {
+	if column == noColumn || schema.Inputs.Index(t.Columns[column].Name) < 0 {
+		return ""
+	}
+	return t.Columns[column].Name
 }
 
 // withOwnHeldOut appends the user's held-out table, as the only fold.
-func withOwnHeldOut(task estimator.Task, heldOut *table.Table) (estimator.Task, error) {
+func withOwnHeldOut(task estimator.Task, plan estimator.Plan, heldOut *table.Table) (estimator.Task, error) {
 	labelled, err := task.Schema.Labelled(heldOut)
 	if err != nil {
 		return task, err
+	}
+	if labelled.Len() < plan.LeastHeldOut {
+		return task, tooFewHeldOut(labelled, labelled.Len(), plan)
 	}
 	rows, err := readRows(task.Schema, labelled)
 	if err != nil {
@@ -100,6 +118,13 @@ func withOwnHeldOut(task estimator.Task, heldOut *table.Table) (estimator.Task, 
 	}
 	task.Folds = [][]int{consecutive(task.Len(), rows.Len())}
 	task.Rows = task.Append(rows)
+	placeInTable, tableRows := task.Place, task.TableRows
+	task.Place = func(row int) string {
+		if row < tableRows {
+			return placeInTable(row)
+		}
+		return labelled.Place(row - tableRows)
+	}
 	return task, nil
 }
 

@@ -18,12 +18,13 @@ const DefaultMethod = "ensemble"
 type method struct {
 	name       string
 	takesParts bool // Whether the user may bring a prior or a network.
+	takesKinds bool // Whether its distributions can have bounds, heaps and whole values.
 	estimator  func(Options) estimator.Estimator
 }
 
 func methods() []method {
-	all := []method{{name: DefaultMethod, estimator: func(o Options) estimator.Estimator {
-		return ensemble.Estimator{Steps: o.Steps, Rate: o.Rate, Adjust: o.Adjust}
+	all := []method{{name: DefaultMethod, takesKinds: true, estimator: func(o Options) estimator.Estimator {
+		return ensemble.Estimator{Steps: o.Steps, Rate: o.Rate, Adjust: o.Adjust, Kinds: o.Kinds}
 	}}}
 	for _, m := range append(regress.Methods(), regress.LaterMethods()...) {
 		all = append(all, method{name: m.Name, takesParts: true, estimator: func(o Options) estimator.Estimator {
@@ -41,6 +42,9 @@ func estimatorFor(o Options) (name string, e estimator.Estimator, err error) {
 	}
 	if !m.takesParts && (o.Prior != nil || o.Network != nil) {
 		return "", nil, fmt.Errorf("the %s has no prior or network to replace; name a method such as vbem-star", m.name)
+	}
+	if !m.takesKinds && o.Kinds != nil {
+		return "", nil, fmt.Errorf("method %s predicts real numbers, whatever the target's kind; use the ensemble", m.name)
 	}
 	return m.name, m.estimator(o), nil
 }

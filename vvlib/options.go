@@ -16,12 +16,17 @@ type Options struct {
 	// those in Ignore, the Weight and Group columns, and any with an empty header cell.
 	Targets []string
 	Ignore  []string
+	// Categories are inputs that hold categories although they look like numbers or dates, such as postcodes.
+	Categories []string
 	// Weight names a column of row weights, which must not be negative.
 	Weight string
+	// Kinds overrides where the ensemble finds that each target lives. It has one for each target, or one for all:
+	// "real", "positive", "count", "grade", "share", a range such as "0..100", or "" to find it from the rows.
+	Kinds []string
 
-	// Held-out rows decide when to stop, and calibrate an ensemble. They are random,
-	// unless one of these is set. Group names a column whose rows stay together, and
-	// Time a column of dates or numbers, by which the latest rows are held out.
+	// Held-out rows decide when to stop, and calibrate an ensemble. They are random, unless one of these is set.
+	// Group names a column whose rows stay together. Time names a column of dates or numbers: the latest rows
+	// are held out, and the ensemble carries trends and seasons on. With both, each group is a series.
 	Group, Time string
 	HeldOut     *table.Table
 
@@ -30,6 +35,7 @@ type Options struct {
 	// Seed decides the held-out rows, the initial weights and all later noise.
 	Seed uint64
 	// Steps is a network's training budget and Rate its learning rate; 0 means the method's.
+	// The ensemble's own budget grows for as long as the held-out rows gain by it.
 	Steps int
 	Rate  float64
 	// Adjust, if not nil, may change any setting of the ensemble.

@@ -3,18 +3,20 @@ package vvlib
 import (
 	"errors"
 	"fmt"
-	"slices"
 
-	"github.com/vv/vv/vvlib/internal/encode"
 	"github.com/vv/vv/vvlib/table"
 )
 
 const noColumn = -1
 
+// asCategory is the one role that leaves a column an input.
+const asCategory = "a category"
+
 // roles are the indices of the columns that a fit uses.
 type roles struct {
 	inputs, targets     []int
-	weight, group, time int // Each may be noColumn.
+	categories          []int // The inputs that are categories by the user's word.
+	weight, group, time int   // Each may be noColumn.
 }
 
 // claims gives columns their roles, and keeps the first error.
@@ -53,14 +55,8 @@ func assignRoles(t *table.Table, o Options) (roles, error) {
 	if len(o.Targets) == 0 {
 		return roles{}, errors.New("no target column is named")
 	}
-	ways := 0
-	for _, given := range []bool{o.Group != "", o.Time != "", o.HeldOut != nil} {
-		if given {
-			ways++
-		}
-	}
-	if ways > 1 {
-		return roles{}, errors.New("rows are held out by group, by time or in a table of their own; choose one")
+	if o.HeldOut != nil && (o.Group != "" || o.Time != "") {
+		return roles{}, errors.New("rows are held out by group or time, or in a table of their own; choose one")
 	}
 
 	c := claims{table: t, roles: map[int]string{}}
@@ -69,49 +65,19 @@ func assignRoles(t *table.Table, o Options) (roles, error) {
 	r.weight = c.optional("the weight", o.Weight)
 	r.group = c.optional("the group", o.Group)
 	c.all("ignored", o.Ignore)
+	r.categories = c.all(asCategory, o.Categories)
 	if o.Time != "" && c.err == nil { // The time is an input too, unless it is ignored.
 		r.time, c.err = t.Index(o.Time)
 	}
+	if r.time != noColumn && r.group != noColumn { // Each group is a series, which a forecast must know.
+		r.categories = append(r.categories, r.group)
+		c.roles[r.group] = asCategory
+	}
 	for j, column := range t.Columns {
 		// An exported row index would leak the target of a sorted table.
-		if c.roles[j] == "" && !column.Unnamed {
+		if c.roles[j] == asCategory || (c.roles[j] == "" && !column.Unnamed) {
 			r.inputs = append(r.inputs, j)
 		}
 	}
 	return r, c.err
-}
-
-// usableRows drops rows of weight 0, and those that lack a target.
-func usableRows(t *table.Table, r roles) (usable *table.Table, unlabelled int, err error) {
-	kind := "rows"
-	if r.weight != noColumn {
-		kind = "rows of positive weight"
-		t, err = positivelyWeighted(t, r.weight)
-		if err != nil {
-			return nil, 0, err
-		}
-	}
-	usable, err = encode.WithTargets(t, r.targets)
-	if err != nil {
-		return nil, 0, err
-	}
-	unlabelled = t.Len() - usable.Len()
-	if unlabelled > 0 {
-		kind += " with a target"
-	}
-	if usable.Len() < MinRows {
-		return nil, 0, fmt.Errorf("%s has %d %s; a fit needs at least %d", t.Source, usable.Len(), kind, MinRows)
-	}
-	return usable, unlabelled, nil
-}
-
-func positivelyWeighted(t *table.Table, column int) (*table.Table, error) {
-	weights, err := t.Numbers(column)
-	if err != nil {
-		return nil, err
-	}
-	if row := slices.IndexFunc(weights, func(w float64) bool { return w < 0 }); row >= 0 {
-		return nil, t.CellError(row, column, "the weight %g is negative", weights[row])
-	}
-	return t.Where(func(row int) bool { return weights[row] > 0 }), nil
 }

@@ -17,7 +17,7 @@ func FromSlices(x [][]float64, targets ...[]float64) (*table.Table, error) {
 			names = append(names, fmt.Sprint("x", j+1))
 		}
 	}
-	t, err := table.FromRows("the data", names, x)
+	t, err := fromRows(names, x)
 	if err != nil {
 		return nil, err
 	}
@@ -44,9 +44,27 @@ func FitSlices(ctx context.Context, x [][]float64, y []float64, options Options)
 
 // PredictSlices is Predict for rows that hold the model's Inputs, in that order.
 func (m *Model) PredictSlices(x [][]float64) ([][]predictive.Distribution, error) {
-	t, err := table.FromRows("the data", m.Inputs(), x)
+	t, err := fromRows(m.Inputs(), x)
 	if err != nil {
 		return nil, err
 	}
 	return m.Predict(t)
+}
+
+// fromRows makes a table of rows of numbers, one for each name.
+func fromRows(names []string, rows [][]float64) (*table.Table, error) {
+	const source = "the data"
+	columns := make([]table.Column, len(names))
+	for j, name := range names {
+		columns[j] = table.Column{Name: name, Numbers: make([]float64, len(rows))}
+	}
+	for i, row := range rows {
+		if len(row) != len(names) {
+			return nil, fmt.Errorf("%s, row %d: expected %d values, found %d", source, i+1, len(names), len(row))
+		}
+		for j, value := range row {
+			columns[j].Numbers[i] = value
+		}
+	}
+	return table.New(source, columns...)
 }

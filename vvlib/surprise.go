@@ -53,15 +53,20 @@ func (m *Model) surprises(t *table.Table, inputs encode.Values) (found []Surpris
 	return found
 }
 
+// slightlyBeyond is how far past its range a value may lie without a note, as a share of that range.
+const slightlyBeyond = 0.02
+
 func surpriseOf(c *encode.Column, value float64) string {
 	missing := math.IsNaN(value)
 	switch {
 	case missing && c.Kind == encode.Category:
-		return "a category that was rare or absent in training"
+		return "a category that training did not have, or had too seldom to keep"
 	case missing && !c.Flagged:
 		return "a missing cell, as none was in training; it counts as the mean"
 	case !missing && c.Kind != encode.Category && c.Std == 0 && value != c.Mean:
 		return "a new value in a column that was constant in training; it has no effect"
+	case c.Beyond(value) > slightlyBeyond:
+		return "a value beyond the range of training; an ensemble's interval is wider by how much the input matters"
 	}
 	return ""
 }

@@ -20,6 +20,7 @@ type Estimator struct {
 	Steps  int
 	Rate   float64
 	Adjust func(*Settings)
+	Kinds  []string
 }
 
 // description is all of a fitted ensemble but its weights.

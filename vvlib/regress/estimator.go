@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"math"
 
 	"github.com/vv/vv/vvlib/backend"
 	"github.com/vv/vv/vvlib/internal/encode"
@@ -33,8 +35,9 @@ type description struct {
 
 // Plan holds out a tenth of the rows, or fewer where those already measure a likelihood well.
 func (Estimator) Plan(rows int) (estimator.Plan, error) {
-	const mostHeldOut = 10_000
-	return estimator.Plan{Folds: 1, Share: min(0.1, mostHeldOut/float64(rows)), ScaleOf: encode.ScaleOf}, nil
+	const mostHeldOut, mostFlags = 10_000, 1000
+	share := min(0.1, mostHeldOut/float64(rows))
+	return estimator.Plan{Folds: 1, Share: share, MostFlags: mostFlags, ScaleOf: encode.ScaleOf}, nil
 }
 
 func (e Estimator) settings(rows int) (Settings, error) {
@@ -83,8 +86,25 @@ func (e Estimator) Fit(ctx context.Context, task estimator.Task) (estimator.Fitt
 		return estimator.Fitted{}, err
 	}
 
-	state, err := estimator.NewState(description{settings, settings.Network != nil, run.Train.Shape()}, result.Weights)
-	return estimator.Fitted{State: state, Report: result.Report, Backend: backend.Name(device)}, err
+	d := description{settings, settings.Network != nil, run.Train.Shape()}
+	fitted := estimator.Fitted{Report: result.Report, Backend: backend.Name(device)}
+	for _, target := range task.Schema.Targets {
+		fitted.Kinds = append(fitted.Kinds, "real numbers")
+		estimator.ShiftScores(&fitted.Report, -math.Log(target.Std))
+	}
+	fitted.State, err = estimator.NewState(d, result.Weights)
+	if err != nil {
+		return fitted, err
+	}
+	predictor, err := e.Open(task.Schema, fitted.State)
+	if err != nil {
+		return fitted, err
+	}
+	fitted.HeldOut, err = predictor.Predict(task.Inputs.Subset(task.Folds[0]))
+	if failure, ok := errors.AsType[*estimator.OutOfRangeError](err); ok {
+		err = fmt.Errorf("%s: %w", task.Place(task.Folds[0][failure.Row]), err)
+	}
+	return fitted, err
 }
 
 // Open implements the estimators' contract.

@@ -44,6 +44,12 @@ func (all Columns) Features() (n int) {
 // Encode turns values into features, [rows, features].
 func (all Columns) Encode(values Values) *mat.Dense {
 	encoded := mat.NewDense(values.Len(), all.Features(), nil)
+	all.EncodeInto(encoded, values)
+	return encoded
+}
+
+// EncodeInto is Encode into the first columns of a zeroed matrix.
+func (all Columns) EncodeInto(encoded *mat.Dense, values Values) {
 	firstNumber, firstFlag := 0, all.Numbers()
 	for i := range all {
 		c := &all[i]
@@ -54,5 +60,4 @@ func (all Columns) Encode(values Values) *mat.Dense {
 		firstNumber += c.Numbers()
 		firstFlag += c.Flags()
 	}
-	return encoded
 }

@@ -17,6 +17,9 @@ type Schema struct {
 	Targets Columns `json:"targets"`
 	// Width is the number of columns of a training table that had no header.
 	Width int `json:"width,omitempty"`
+	// Time and Group name the inputs that order the rows of a forecast and part them into series. Each may be "".
+	Time  string `json:"time,omitempty"`
+	Group string `json:"group,omitempty"`
 	// Readings says how each column that could be an input was read.
 	Readings []Reading `json:"readings,omitempty"`
 }
@@ -33,7 +36,7 @@ var ErrDamaged = errors.New("the model is damaged: its parts do not agree")
 // Validate checks a schema that was read from a file.
 func (s Schema) Validate() error {
 	for _, c := range slices.Concat(s.Inputs, s.Targets) {
-		if c.Kind != Number && c.Kind != Date && c.Kind != Category {
+		if !slices.Contains([]string{Number, Date, TimeOfDay, Category}, c.Kind) {
 			return errors.New("the model needs a later release of vv")
 		}
 	}
@@ -67,13 +70,14 @@ func (s Schema) values(t *table.Table, columns Columns) (Values, error) {
 
 // Find returns the index of each column in a table.
 func (s Schema) Find(t *table.Table, columns Columns) ([]int, error) {
-	indices := make([]int, len(columns))
-	for i := range columns {
-		name, err := s.nameIn(t, columns[i].Name)
-		if err != nil {
-			return nil, err
-		}
-		indices[i], err = t.Index(name)
+	names := columns.Names()
+	if s.Width == 0 {
+		return t.Find(names...)
+	}
+	indices := make([]int, len(names))
+	for i, name := range names {
+		var err error
+		indices[i], err = s.placeIn(t, name)
 		if err != nil {
 			return nil, err
 		}
@@ -81,48 +85,42 @@ func (s Schema) Find(t *table.Table, columns Columns) ([]int, error) {
 	return indices, nil
 }
 
-// nameIn allows for columns that are known only by their number: they move up
-// in a table that leaves the targets out.
-func (s Schema) nameIn(t *table.Table, name string) (string, error) {
-	if s.Width == 0 || t.HasHeader || len(t.Columns) == s.Width {
-		return name, nil
+// placeIn finds a column that is known only by its number, whatever a new table calls it.
+// It moves up in a table that leaves the targets out.
+func (s Schema) placeIn(t *table.Table, name string) (int, error) {
+	number, err := strconv.Atoi(name)
+	if err != nil || number < 1 || number > s.Width {
+		return 0, ErrDamaged
+	}
+	if len(t.Columns) == s.Width {
+		return number - 1, nil
 	}
 	isTarget := s.Targets.Index(name) >= 0
 	if isTarget || len(t.Columns) != s.Width-len(s.Targets) {
-		return "", fmt.Errorf("%s has %d columns, and the training table had %d; without a header they must be "+
+		if t.HasHeader { // It may name the columns by their numbers.
+			return t.Index(name)
+		}
+		return 0, fmt.Errorf("%s has %d columns, and the training table had %d; without a header they must be "+
 			"the same, except that a table to predict from may leave out the targets", t.Source, len(t.Columns), s.Width)
 	}
-	number, err := strconv.Atoi(name)
-	moved := number
+	place := number - 1
 	for _, target := range s.Targets {
-		if place, _ := strconv.Atoi(target.Name); place < number {
-			moved--
+		if earlier, _ := strconv.Atoi(target.Name); earlier < number {
+			place--
 		}
 	}
-	return strconv.Itoa(moved), err
+	return min(place, len(t.Columns)-1), nil
 }
 
 // Labelled keeps the rows that have every target, of which there must be some.
 func (s Schema) Labelled(t *table.Table) (*table.Table, error) {
-	targets, err := s.Find(t, s.Targets)
+	targets, err := s.TargetValues(t)
 	if err != nil {
 		return nil, err
 	}
-	t, err = WithTargets(t, targets)
-	if err == nil && t.Len() == 0 {
-		err = fmt.Errorf("%s has no rows with a target to check", t.Source)
+	t = t.Where(targets.Complete)
+	if t.Len() == 0 {
+		return nil, fmt.Errorf("%s has no rows with a target to check", t.Source)
 	}
-	return t, err
-}
-
-// WithTargets keeps the rows that have a number in each of the given columns. Text there is an error.
-func WithTargets(t *table.Table, targets []int) (*table.Table, error) {
-	for _, j := range targets {
-		if _, err := t.NumbersOrMissing(j); err != nil {
-			return nil, err
-		}
-	}
-	return t.Where(func(row int) bool {
-		return !slices.ContainsFunc(targets, func(j int) bool { return t.Columns[j].Missing(row) })
-	}), nil
+	return t, nil
 }

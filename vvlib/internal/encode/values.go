@@ -1,6 +1,11 @@
 package encode
 
-import "github.com/gomlx/compute/support/xslices"
+import (
+	"math"
+	"slices"
+
+	"github.com/gomlx/compute/support/xslices"
+)
 
 // Values holds one value for each column and row, as [columns][rows]. A value is a
 // number, a date in days or the index of a category. NaN stands for none.
@@ -8,6 +13,11 @@ type Values [][]float64
 
 // Len is the number of rows.
 func (v Values) Len() int { return len(v[0]) }
+
+// Complete reports whether a row has a value in every column.
+func (v Values) Complete(row int) bool {
+	return !slices.ContainsFunc(v, func(column []float64) bool { return math.IsNaN(column[row]) })
+}
 
 // Slice shares rows first to end−1.
 func (v Values) Slice(first, end int) Values {

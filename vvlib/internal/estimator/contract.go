@@ -37,6 +37,10 @@ type Plan struct {
 	// Rotates says that a fold is held out from only some of the estimator's networks,
 	// so that its rows are training rows too.
 	Rotates bool
+	// LeastHeldOut is the fewest distinct rows that all folds together must have.
+	LeastHeldOut int
+	// MostFlags is the most categories of one column that get a flag each.
+	MostFlags int
 	// ScaleOf measures the centre and spread of a column.
 	ScaleOf func(values, weights []float64) encode.Scale
 }
@@ -79,8 +83,11 @@ func (r Rows) Encode(schema encode.Schema) Sample {
 type Task struct {
 	Rows
 	Split
-	Schema   encode.Schema
-	Seed     uint64
+	Schema encode.Schema
+	Seed   uint64
+	Source string // Names the table in errors.
+	// Place names a row of the table in errors.
+	Place    func(row int) string
 	Progress func(train.Progress) // May be nil.
 }
 
@@ -107,11 +114,23 @@ func (s State) Decode(description any) error {
 // Fitted is the outcome of a fit.
 type Fitted struct {
 	State
-	// Report is that of the first network. Its scores are log likelihoods of standardised
-	// targets, and Best has that of the whole estimator.
-	Report  train.Report
-	Members int // The number of networks, if there are several.
+	// Report is that of the first network. Its scores are log likelihoods in the
+	// targets' units, and Best has that of the whole estimator.
+	Report train.Report
+	// HeldOut predicts the rows of each fold in turn, by networks that did not learn from them.
+	HeldOut [][]predictive.Distribution
+	Kinds   []string // Where each target's distribution lives, in words.
+	Notes   []string // What else the fit decided.
+	Members int      // The number of networks, if there are several.
 	Backend string
+}
+
+// ShiftScores adds to a report's scores, which takes them to other units of a target.
+func ShiftScores(report *train.Report, shift float64) {
+	report.Best.Score += shift
+	for i := range report.Checks {
+		report.Checks[i].Score += shift
+	}
 }
 
 // Predictor is a fitted estimator. It is safe for concurrent use.

@@ -17,6 +17,9 @@ type Split struct {
 	Training []int
 	// Folds are sets of held-out rows. A network that holds one out never learns from its rows.
 	Folds [][]int
+	// Units gives each row of the table the first row that it must stay with, such as the original
+	// of a copy. It is nil if every row is free. Any further split of the training rows keeps to it.
+	Units []int
 }
 
 // HeldOut is the number of rows in all folds.
