@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/vv/vv/vvlib"
-	"github.com/vv/vv/vvlib/internal/encode"
 	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/internal/vvtest"
 	"github.com/vv/vv/vvlib/predictive"
@@ -61,9 +60,9 @@ func TestColumnsOfEveryKind(t *testing.T) {
 
 	var out strings.Builder
 	var notes []string
-	rows := vvtest.Must(table.NewReader(strings.NewReader(header+"9,2,,2025-03-05,West\n1,2,0,2025-03-05,Far\n"), "new.csv"))(t)
+	rows := vvtest.Must(table.Options{}.NewReader(strings.NewReader(header+"9,2,,2025-03-05,West\n1,2,0,2025-03-05,Far\n"), "new.csv"))(t)
 	vvtest.OK(t, model.WritePredictions(t.Context(), &out, rows, vvlib.Output{Surprised: func(s vvlib.Surprise) { notes = append(notes, s.String()) }}))
-	for i, want := range []string{`row 2, column "shop": a category that was rare or absent in training (2 such`, `"size": a missing cell`, `"same": a new value`} {
+	for i, want := range []string{`row 2, column "shop": a category that training did not have, or had too seldom to keep (2 such`, `"size": a missing cell`, `"same": a new value`} {
 		if len(notes) != 3 || !strings.Contains(notes[i], want) {
 			t.Fatalf("the notes are %q", notes)
 		}
@@ -84,13 +83,4 @@ func TestEverySpellingOfDatesGivesTheSameModel(t *testing.T) {
 			t.Errorf("dates such as %s give another model", layout)
 		}
 	}
-}
-
-func TestTooManyCategoriesAreRefused(t *testing.T) {
-	text := "kind,y\n"
-	for i := range 3 * (encode.MaxCategories + 1) {
-		text += fmt.Sprintf("k%d,%d\n", i/3, i)
-	}
-	_, err := vvlib.Fit(t.Context(), read(t, text), short())
-	vvtest.Fails(t, err, `column "kind"`, "1001 categories")
 }

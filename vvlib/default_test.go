@@ -106,10 +106,13 @@ func TestTheDefaultOnAwkwardTargets(t *testing.T) {
 		_, err := vvlib.Fit(t.Context(), generated(t, 100, 1, 1, func([]float64, *rand.Rand) float64 { return 7 }), short())
 		vvtest.Fails(t, err, `column "y"`, "7 in every training row")
 	})
-	t.Run("whole grades gain nothing by piling up", func(t *testing.T) {
-		e := at(t, fitShort(t, generated(t, 600, 1, 1, func(_ []float64, r *rand.Rand) float64 { return math.Round(0.7 * r.NormFloat64()) })), 0)
+	t.Run("rounded values gain nothing by piling up", func(t *testing.T) {
+		options := short()
+		options.Kinds = []string{"real"}
+		rounded := func(_ []float64, r *rand.Rand) float64 { return math.Round(0.7 * r.NormFloat64()) }
+		e := at(t, vvtest.Must(vvlib.Fit(t.Context(), generated(t, 600, 1, 1, rounded), options))(t), 0)
 		if dip := (e.LogProb(0)+e.LogProb(1))/2 - e.LogProb(0.5); dip > 0.1 {
-			t.Errorf("the density dips by %g nat between two grades", dip)
+			t.Errorf("the density dips by %g nat between two values", dip)
 		}
 	})
 	t.Run("other units", func(t *testing.T) {
@@ -157,7 +160,7 @@ func TestBatchesOfEverySizeAgreeOnManyGoroutines(t *testing.T) {
 
 func TestFitsLeaveNothingBehind(t *testing.T) {
 	data, options := generated(t, 30, 1, 1, sloped), short()
-	options.Steps, options.Adjust = 2, func(s *ensemble.Settings) { s.Hidden, s.Members, s.Folds = []int{64}, 1, 1 }
+	options.Steps, options.Adjust = 2, func(s *ensemble.Settings) { s.Hidden, s.Members, s.Calibrate = []int{64}, 1, false }
 	t.Setenv("GOMLX_BACKEND", "go")
 	liveAfter := func(fits int) (megabytes float64, goroutines int) {
 		for range fits {

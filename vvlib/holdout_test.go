@@ -16,7 +16,7 @@ func visits(t *testing.T) *table.Table {
 	for i := range 100 {
 		rows = append(rows, []float64{float64(i * 7 % 20), float64(i), float64(i * i % 13)})
 	}
-	return vvtest.Must(table.FromRows("visits", []string{"site", "x", "y"}, rows))(t)
+	return vvtest.Must(fromRows([]string{"site", "x", "y"}, rows))(t)
 }
 
 func TestTestRowsNeverMeetTheirTrainingRows(t *testing.T) {
@@ -47,12 +47,12 @@ func TestTestRowsNeverMeetTheirTrainingRows(t *testing.T) {
 func TestFitsHoldOutWhatTheyAreAskedTo(t *testing.T) {
 	data := visits(t)
 	for want, options := range map[string]Options{
-		"100 50 [site x]": {},
-		"100 50 [x]":      {Group: "site"},
-		"100 10 [site x]": {Time: "site"},
-		"100 3 [site x]":  {HeldOut: data.Subset([]int{1, 2, 3})},
-		"100 2 [site x]":  {HeldOut: data.Subset([]int{1, 2}), Method: "normal"},
-		"90 10 [x]":       {Group: "site", Method: "normal"},
+		"100 100 [site x]": {},
+		"100 100 [x]":      {Group: "site"},
+		"90 10 [site x]":   {Time: "site", Method: "normal"},
+		"100 25 [site x]":  {HeldOut: data.Subset(consecutive(0, 25))},
+		"100 2 [site x]":   {HeldOut: data.Subset([]int{1, 2}), Method: "normal"},
+		"90 10 [x]":        {Group: "site", Method: "normal"},
 	} {
 		options.Targets, options.Steps = []string{"y"}, 5
 		m := vvtest.Must(Fit(t.Context(), data, options))(t)

@@ -6,7 +6,6 @@ import (
 	"github.com/vv/vv/vvlib/internal/encode"
 	"github.com/vv/vv/vvlib/internal/estimator"
 	"github.com/vv/vv/vvlib/net"
-	"github.com/vv/vv/vvlib/table"
 )
 
 // Model is a fitted model with its preprocessing. It is safe for concurrent use.
@@ -41,14 +40,6 @@ func (m *Model) Readings() []Reading { return slices.Clone(m.description.Schema.
 
 // Training says how the model was fitted.
 func (m *Model) Training() Training { return m.description.Training }
-
-// TableOptions read a new table as the training table was read: with a header if that had one.
-func (m *Model) TableOptions() table.Options {
-	if m.description.Schema.Width > 0 {
-		return table.Options{Numbered: true}
-	}
-	return table.Options{Names: m.Inputs()}
-}
 
 // decomposes reports whether predictions tell noise from the model's own uncertainty.
 func (m *Model) decomposes() bool {

@@ -54,7 +54,7 @@ func BenchmarkPredict(b *testing.B) {
 	})
 	b.Run("CSV with intervals", func(b *testing.B) {
 		for b.Loop() {
-			vvtest.OK(b, model.WritePredictions(b.Context(), io.Discard, vvtest.Must(table.NewReader(bytes.NewReader(text), "wide"))(b), vvlib.Output{}))
+			vvtest.OK(b, model.WritePredictions(b.Context(), io.Discard, vvtest.Must(table.Options{}.NewReader(bytes.NewReader(text), "wide"))(b), vvlib.Output{}))
 		}
 		b.ReportMetric(float64(rows*b.N)/b.Elapsed().Seconds(), "rows/s")
 	})

@@ -27,6 +27,10 @@ var changes = []struct {
 	{"One Student-t", func(s *ensemble.Settings) { s.Freedom = []float64{6} }},
 	{"No input code", func(s *ensemble.Settings) { s.Bins = 0 }},
 	{"No whitening or plane", func(s *ensemble.Settings) { s.Whiten, s.Plane = false, false }},
+	{"No warp", func(s *ensemble.Settings) { s.Warp = false }},
+	{"No effects of categories", func(s *ensemble.Settings) { s.Effects = false }},
+	{"No screening", func(s *ensemble.Settings) { s.Screen = false }},
+	{"One round", func(s *ensemble.Settings) { s.Rounds = 1 }},
 	{"No calibration", func(s *ensemble.Settings) { s.Calibrate = false }},
 }
 
@@ -41,7 +45,8 @@ func main() {
 			if err != nil {
 				log.Fatal(err)
 			}
-			if fmt.Printf(" %+.2f |", ll-usual[i]); change.apply == nil {
+			fmt.Printf(" %+.2f |", ll-usual[i])
+			if change.apply == nil {
 				usual[i] = ll
 			}
 		}

@@ -3,88 +3,115 @@ package ensemble
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
-	"slices"
 
-	"github.com/vv/vv/vvlib/backend"
 	"github.com/vv/vv/vvlib/internal/encode"
 	"github.com/vv/vv/vvlib/internal/estimator"
+	"github.com/vv/vv/vvlib/internal/warp"
 	"github.com/vv/vv/vvlib/net"
-	"github.com/vv/vv/vvlib/predictive"
-	"github.com/vv/vv/vvlib/train"
 )
 
 // Estimator is how vvlib.Fit runs the ensemble on a table. Its fields are those of vvlib.Options.
 type Estimator struct {
 	Steps  int
 	Rate   float64
-	Adjust func(*Settings)
 	Kinds  []string
+	Adjust func(*Settings)
 }
 
-// description is all of a fitted ensemble but its weights.
-type description struct {
-	Settings     Settings      `json:"settings"`
-	Calibrations []Calibration `json:"calibrations"` // One for each target.
-	// Effects is the variance that each input explains of each standardised target.
-	Effects [][]float64 `json:"effects"`
-}
-
-func (e Estimator) settings(rows, numbers int) Settings {
-	s := defaults(rows, numbers)
-	s.Steps = cmp.Or(e.Steps, s.Steps)
+func (e Estimator) settings(rows int) (Settings, error) {
+	s := defaults(rows)
+	if e.Steps != 0 {
+		s.Steps, s.Rounds = e.Steps, 1
+	}
 	s.Rate = cmp.Or(e.Rate, s.Rate)
 	if e.Adjust != nil {
 		e.Adjust(&s)
 	}
-	return s
+	s.Folds = min(s.Folds, s.Members)
+	return s, s.validate()
 }
 
-// Plan gives each fold a tenth of the rows, or fewer where those already measure a likelihood well.
+// Plan gives each fold a tenth of the rows. That is less where so many rows already measure
+// a likelihood well, and more in a table so small that calibration needs all of it.
 func (e Estimator) Plan(rows int) (estimator.Plan, error) {
-	const mostHeldOut = 4000
-	share := min(0.1, mostHeldOut/float64(rows))
-	return estimator.Plan{Folds: e.settings(rows, 0).Folds, Share: share, Rotates: true, ScaleOf: encode.RobustScaleOf}, nil
+	const usualShare, mostShare, mostInFold = 0.1, 0.5, 2500
+	const wantedHeldOut, leastHeldOut = 100, 20 // In all folds together.
+	const mostFlags = 64                        // The effects of categories stand in for any more.
+	s, err := e.settings(rows)
+	if err != nil {
+		return estimator.Plan{}, err
+	}
+	plan := estimator.Plan{Folds: s.Folds, Rotates: true, MostFlags: mostFlags, ScaleOf: encode.RobustScaleOf}
+	plan.Share = min(usualShare, mostInFold/float64(rows))
+	if s.Calibrate {
+		plan.LeastHeldOut = leastHeldOut
+		plan.Share = max(plan.Share, min(mostShare, min(1, wantedHeldOut/float64(rows))/float64(s.Folds)))
+	}
+	return plan, nil
 }
 
-// Fit trains the members, calibrates them, and notes how much each input matters.
-func (e Estimator) Fit(ctx context.Context, task estimator.Task) (estimator.Fitted, error) {
-	var fitted estimator.Fitted
-	d := description{Settings: e.settings(task.TableRows, task.Schema.Inputs.Numbers())}
-	d.Settings.Folds = len(task.Folds)
-	t := training{task: task, all: task.Encode(task.Schema)}
-	t.design = design{d.Settings, t.all.Shape()}
-	err := t.validate(t.Inputs)
-	if err != nil {
-		return fitted, err
-	}
-	fitted.Backend, err = t.run(ctx)
-	if err != nil {
-		return fitted, err
-	}
+// fitting is a fit under way. Each step fills in more of the description.
+type fitting struct {
+	description
+	task    estimator.Task
+	weights net.Weights
+	notes   []string
 
-	weights := t.weights()
-	p, err := newPredictor(task.Schema, d, weights)
+	look     *look
+	supports []warp.Support
+	// points has one z for each target and row, less the trend, and trends has that trend or is nil.
+	points, trends [][]float64
+	// evidence has, for each input, how plainly it matters on the rows that no fold holds out.
+	evidence []float64
+	// gates has, for each fold and input, the factor by which its members turn that input down.
+	gates [][]float64
+	// starts has, for each fold and target, what the networks add their prediction to.
+	starts [][]start
+}
+
+// Fit learns the description step by step, trains the members, and calibrates them.
+func (e Estimator) Fit(ctx context.Context, task estimator.Task) (fitted estimator.Fitted, err error) {
+	f := &fitting{task: task, weights: net.Weights{}}
+	f.Settings, err = e.settings(task.TableRows)
 	if err != nil {
 		return fitted, err
 	}
-	fitted.Members, fitted.Report = t.Members, t.reports[0]
-	fitted.Report.Best.Score, err = p.calibrateOn(t.all, task.Folds)
-	if err != nil {
+	f.Settings.Folds = len(task.Folds)
+	if err := f.findSupports(e.Kinds); err != nil {
 		return fitted, err
 	}
-	effects, err := estimator.Effects(p, task.Schema.Targets.Scales(), task.Inputs, 10_000)
-	if err != nil {
-		return fitted, err
-	}
-	p.Effects = make([][]float64, len(effects))
-	for input := range effects {
-		for _, effect := range effects[input] {
-			p.Effects[input] = append(p.Effects[input], effect.Mean)
+	for _, step := range []func(context.Context) error{f.chooseWarps, f.fitTrends, f.screen, f.fitBaselines} {
+		if err := cmp.Or(context.Cause(ctx), step(ctx)); err != nil {
+			return fitted, err
 		}
 	}
-	fitted.State, err = estimator.NewState(p.description, weights)
+	f.measureFront()
+
+	fitted, err = f.train(ctx)
+	if err != nil {
+		return fitted, err
+	}
+	f.withoutRemoteness()
+	p, err := newPredictor(task.Schema, &f.description, f.weights)
+	if err != nil {
+		return fitted, err
+	}
+	if err := f.calibrate(ctx, p, &fitted); err != nil {
+		return fitted, err
+	}
+	if err := cmp.Or(context.Cause(ctx), f.measureDoubts(p)); err != nil {
+		return fitted, err
+	}
+
+	fitted.Notes = f.notes
+	for _, support := range f.supports {
+		fitted.Kinds = append(fitted.Kinds, support.String())
+	}
+	if math.IsNaN(fitted.Report.Best.Score) {
+		return fitted, errNotFinite
+	}
+	fitted.State, err = estimator.NewState(f.description, f.weights)
 	return fitted, err
 }
 
@@ -94,105 +121,16 @@ func (Estimator) Open(schema encode.Schema, state estimator.State) (estimator.Pr
 	if err := state.Decode(&d); err != nil {
 		return nil, err
 	}
-	unsound := func(c Calibration) bool {
-		return len(c.Stretches) != d.Settings.Members || !(slices.Min(c.Stretches) > 0) || math.IsNaN(c.Disagreement)
-	}
-	p, err := newPredictor(schema, d, state.Weights)
-	if err != nil {
+	if err := d.validate(schema); err != nil {
 		return nil, err
 	}
-	if len(d.Calibrations) != len(schema.Targets) || slices.ContainsFunc(d.Calibrations, unsound) {
-		return nil, encode.ErrDamaged
-	}
-	return p, nil
+	return newPredictor(schema, &d, state.Weights)
 }
 
-// Migrate implements the estimators' contract. Format 1 kept the effects with the columns.
-func (Estimator) Migrate(format int, _ encode.Schema, state estimator.State) (estimator.State, error) {
-	if format > 1 {
-		return state, nil
+// weight is that of one row of the task.
+func (f *fitting) weight(row int) float64 {
+	if f.task.Weights == nil {
+		return 1
 	}
-	var first struct {
-		Ensemble description
-		Columns  struct{ Inputs []struct{ Effects []float64 } }
-	}
-	if err := state.Decode(&first); err != nil {
-		return state, err
-	}
-	for _, column := range first.Columns.Inputs {
-		first.Ensemble.Effects = append(first.Ensemble.Effects, column.Effects)
-	}
-	return estimator.NewState(first.Ensemble, state.Weights)
-}
-
-type predictor struct {
-	description
-	schema   encode.Schema
-	networks *estimator.Evaluator
-}
-
-func newPredictor(schema encode.Schema, d description, weights net.Weights) (*predictor, error) {
-	shape := estimator.Shape{Inputs: schema.Inputs.Features(), Targets: len(schema.Targets)}
-	if err := d.Settings.validate(shape.Inputs); err != nil {
-		return nil, err
-	}
-	device, err := backend.ForPrediction()
-	if err != nil {
-		return nil, err
-	}
-	networks, err := estimator.NewEvaluator(device, shape, weights, design{d.Settings, shape}.parameters)
-	return &predictor{d, schema, networks}, err
-}
-
-func (*predictor) Decomposes() {}
-
-func (p *predictor) Predict(inputs encode.Values) ([][]predictive.Distribution, error) {
-	all := p.Settings.membersOf(0, 1)
-	predictions := make([][]predictive.Distribution, inputs.Len())
-	err := p.networks.Each(p.schema.Inputs.Encode(inputs), func(row, target int, parameters []float64) {
-		e := p.Settings.combine(parameters, all, p.Calibrations[target])
-		e = e.Widen(p.unexplained(inputs, row, target))
-		scale := p.schema.Targets[target].Scale
-		predictions[row] = append(predictions[row], e.Affine(scale.Mean, scale.Std))
-	})
-	return predictions, err
-}
-
-// unexplained is the variance of a standardised target that comes from inputs
-// which a row lacks, and which the networks never learned to do without.
-func (p *predictor) unexplained(inputs encode.Values, row, target int) (variance float64) {
-	for i, effects := range p.Effects[:min(len(p.Effects), len(inputs))] {
-		if math.IsNaN(inputs[i][row]) && !p.schema.Inputs[i].Flagged && target < len(effects) {
-			variance += effects[target]
-		}
-	}
-	return variance
-}
-
-// calibrateOn sets the calibrations, and returns the log likelihood of the held-out rows under them.
-func (p *predictor) calibrateOn(all estimator.Sample, folds [][]int) (heldOutLL float64, err error) {
-	s := p.Settings
-	outcomes := make([][][]outcome, len(p.schema.Targets)) // By target and fold.
-	for target := range outcomes {
-		outcomes[target] = make([][]outcome, len(folds))
-	}
-	for fold, rows := range folds {
-		held := all.Subset(rows)
-		data := held.Data()
-		err := p.networks.Each(held.X, func(row, target int, parameters []float64) {
-			o := outcome{slices.Clone(parameters), held.Y.At(row, target), float64(data.Weight(row))}
-			outcomes[target][fold] = append(outcomes[target][fold], o)
-		})
-		if err != nil {
-			return 0, fmt.Errorf("%w: %w", train.ErrDiverged, err)
-		}
-	}
-	for _, folds := range outcomes {
-		c := s.calibrate(folds)
-		p.Calibrations = append(p.Calibrations, c)
-		heldOutLL += s.weightedMean(folds, func(o outcome, members []int) float64 {
-			return s.combine(o.parameters, members, c).LogProb(o.y)
-		})
-	}
-	return heldOutLL, nil
+	return f.task.Weights[row]
 }

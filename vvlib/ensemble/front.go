@@ -1,58 +1,74 @@
 package ensemble
 
 import (
+	"github.com/gomlx/compute/support/xslices"
 	. "github.com/gomlx/gomlx/core/graph"
 
-	"github.com/vv/vv/vvlib/internal/estimator"
-	"github.com/vv/vv/vvlib/internal/gate"
+	"github.com/vv/vv/vvlib/internal/encode"
 	"github.com/vv/vv/vvlib/internal/op"
 	"github.com/vv/vv/vvlib/net"
 )
 
-// design is an ensemble at a given size.
+// design is the size of an ensemble's graphs.
 type design struct {
 	Settings
-	estimator.Shape
+	numbers, features int // Of the used inputs. The numbers come first.
+	extras            int // The inputs that one fold's baselines add, for all targets.
+	targets           int
+	codes             []int
+	whitened          bool
 }
 
-// front is what all members share of a batch. Its weights come from survey, and are never trained.
-type front struct {
-	features *Node // [n, rows]
-	plane    *Node // [targets, rows]: the networks add to this,
-	unit     *Node // [targets, 1]: in this unit.
-	step     *Node // [targets, 1]: the gap between a target's values, if they repeat.
+func (d *description) design(schema encode.Schema) design {
+	used := d.usedColumns(schema)
+	return design{
+		Settings: d.Settings,
+		numbers:  used.Numbers(),
+		features: used.Features(),
+		extras:   extras(d.Factors) * len(d.Targets),
+		targets:  len(d.Targets),
+		codes:    d.Codes,
+		whitened: d.Whitened,
+	}
 }
+
+// surveyScope holds the weights that are measured on the table and never trained.
+const surveyScope = "survey/"
 
 func surveyed(s net.Scope, name string, dims ...int) *Node {
 	return s.Fixed(surveyScope+name, net.Constant(0), dims...)
 }
 
-func (d design) front(s net.Scope, x *Node) front {
-	rows := x.Shape().Dim(1)
-	parts := []*Node{softClip(x)}
-	if d.Numbers > 0 {
-		numbers := Slice(x, AxisRange(0, d.Numbers))
-		if d.Whiten {
-			parts = append(parts, softClip(op.MatProduct(surveyed(s, "whitening", d.Numbers, d.Numbers), numbers)))
-		}
-		if d.Bins > 0 { // Each bin's code rises from −½ to ½ across it (Gorishniy, Rubachev and Babenko, 2022).
-			across := Mul(Sub(InsertAxes(numbers, 0), surveyed(s, "middles", d.Bins, d.Numbers, 1)), surveyed(s, "slopes", d.Bins, d.Numbers, 1))
-			parts = append(parts, Reshape(MulScalar(ClipScalar(across, -0.5, 0.5), d.CodeScale), -1, rows))
-		}
+// front expands features [features, rows] into the parts of a network's input, each [n, rows].
+func (d design) front(s net.Scope, features *Node) []*Node {
+	parts := []*Node{softClip(features)}
+	if d.whitened {
+		numbers := Slice(features, AxisRange(0, d.numbers))
+		components := op.MatProduct(surveyed(s, "whitening", d.numbers, d.numbers), numbers)
+		parts = append(parts, softClip(components))
 	}
-	return front{
-		features: Concatenate(parts, 0), plane: op.Affine(surveyed(s, "plane", d.Targets, d.Inputs+1), x),
-		unit: surveyed(s, "unit", d.Targets, 1), step: surveyed(s, "step", d.Targets, 1),
+	if len(d.codes) > 0 {
+		// Each code rises from −½ to ½ across its bin (Gorishniy, Rubachev and Babenko, 2022).
+		sources := Const(features.Graph(), xslices.Map(d.codes, func(number int) []int32 { return []int32{int32(number)} }))
+		numbers := Gather(features, sources) // [codes, rows]
+		across := Sub(numbers, surveyed(s, "middles", len(d.codes), 1))
+		across = Mul(across, surveyed(s, "slopes", len(d.codes), 1))
+		parts = append(parts, ClipScalar(across, -d.CodeScale/2, d.CodeScale/2))
 	}
+	return parts
 }
 
-// softClip is z/√(1 + (z/4)²), which keeps a wild input from ruling the network.
-func softClip(z *Node) *Node { return Mul(z, Rsqrt(OnePlus(Square(MulScalar(z, 0.25))))) }
-
-// remoteness is a variance, [1, rows], that is 0 among the training rows. Beyond
-// them it supposes that a target may move by one std for each std of the inputs.
-// Members alone agree too well in gaps, where they all draw a straight line.
-func (d design) remoteness(s net.Scope, x *Node) *Node {
-	distance := Sqrt(gate.SquaredDistance(surveyed(s, "centres", d.Centres, d.Inputs), x))
-	return DivScalar(Square(MaxScalar(Sub(distance, surveyed(s, "reach", 1, 1)), 0)), max(1, d.Numbers))
+// inputs is the length of a network's input.
+func (d design) inputs() int {
+	n := d.features + len(d.codes) + d.extras
+	if d.whitened {
+		n += d.numbers
+	}
+	return n
 }
+
+// softLimit is the size that softClip approaches.
+const softLimit = 4
+
+// softClip is x/√(1 + (x/4)²), which keeps a wild input from ruling the network.
+func softClip(x *Node) *Node { return Mul(x, Rsqrt(OnePlus(Square(DivScalar(x, softLimit))))) }

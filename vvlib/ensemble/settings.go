@@ -1,94 +1,117 @@
 // Package ensemble is the default model for a table: several networks that each
 // predict a mixture of Student-ts, calibrated together on rows that they did not see.
 //
-// It works on standardised numbers; package vvlib prepares them.
+// Package vvlib runs it. docs/ensemble.md explains each step, and Settings has what can be changed.
 package ensemble
 
 import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/vv/vv/vvlib/internal/student"
 )
 
-// smallRows is the size below which the networks are small.
-const smallRows = 2000
-
-// Settings describe an ensemble and its training.
+// Settings describe an ensemble and its training. The defaults depend on the number of rows alone.
 type Settings struct {
-	// Members are dealt in turn to Folds, each with held-out rows of its own.
-	Members int   `json:"members"`
-	Folds   int   `json:"folds"`
-	Hidden  []int `json:"hidden"`
-	// Freedom has the degrees of freedom of each component of a member's mixture.
-	// They are even, which makes quantiles cheap.
+	// Members is the number of networks: 4, or 6 under 4,000 rows and 10 under 200.
+	Members int `json:"members"`
+	// Folds is the number of sets of held-out rows. Members are dealt to them in turn, by default two to each.
+	Folds int `json:"folds"`
+	// Hidden has the width of each hidden layer: two of 96, or of 64 under 2,000 rows.
+	Hidden []int `json:"hidden"`
+	// Freedom has the degrees of freedom of each component of a member's mixture: 4, 24 and 24.
+	// They are even, which makes the CDF cheap. The first component takes the tails.
 	Freedom []float64 `json:"freedom"`
 
-	// Numbers is how many inputs, from the first on, are standardised numbers. The rest are 0 or 1.
-	Numbers int `json:"numbers"`
-	// Each number also gets a piecewise-linear code over Bins quantiles, of height CodeScale.
-	Bins      int     `json:"bins"`
+	// Bins is the most quantile bins in the piecewise-linear code of a number: 16. With 0 there is no code.
+	Bins int `json:"bins"`
+	// CodeScale is how far a code rises across its bin: 1.5, or 2.5 under 2,000 rows. More learns detail sooner.
 	CodeScale float64 `json:"code_scale"`
-	// Whiten adds the numbers' principal components at unit variance.
+	// Whiten adds the numbers' principal components as inputs, where there are rows enough to find them. It is on.
 	Whiten bool `json:"whiten"`
-	// Plane lets the networks learn the residual of a linear fit, where that is already close.
+	// Plane lets the networks learn the residual of a linear fit, where that is already close. It is on.
 	Plane bool `json:"plane"`
-	// Centres mark where the data are.
+	// Warp lets a curved function of the target stand in for it, where that fits better. It is on.
+	Warp bool `json:"warp"`
+	// Screen turns down the inputs that show no effect, where they are many for the rows. It is on.
+	Screen bool `json:"screen"`
+	// Effects gives each category a shrunk mean of the target to start from. It is on.
+	Effects bool `json:"effects"`
+	// Centres is the number of k-means centres from which a row's distance to the training rows is measured:
+	// one for each ten rows, up to 64.
 	Centres int `json:"centres"`
 
-	Steps int     `json:"steps"`
-	Batch int     `json:"batch"`
-	Rate  float64 `json:"rate"`
+	// Steps is the length of a member's first round of training. It grows with the root of the number of rows.
+	Steps int `json:"steps"`
+	// Rounds is the most rounds: 3. A member that was still gaining goes on to one that is three times as long.
+	Rounds int `json:"rounds"`
+	// Batch is the number of rows in a step: 128, or 64 under 2,000 rows and 256 from 100,000.
+	Batch int `json:"batch"`
+	// Rate is the peak of each round's learning rate: 0.004, or 0.008 under 2,000 rows.
+	Rate float64 `json:"rate"`
+	// Decay shrinks the weights by this share of the learning rate in each step: 0.1.
 	Decay float64 `json:"decay"`
-	// Averaging is each step's share in the running average of the weights that is kept; 0 keeps the weights themselves.
+	// Averaging is each step's share in the running average of the weights that is kept: 0.02.
+	// With 0, the weights themselves are kept.
 	Averaging float64 `json:"averaging"`
-	// Beta weighs each row by its predicted variance to this power (Seitzer et al., 2022).
-	Beta      float64 `json:"beta"`
-	Calibrate bool    `json:"calibrate"`
+	// Beta weighs each row by its predicted variance to this power (Seitzer et al., 2022): 0.25.
+	// It keeps a network from giving up on hard rows.
+	Beta float64 `json:"beta"`
+	// Calibrate fits the widths and the tails to held-out rows, and the mean to the target's average. It is on.
+	Calibrate bool `json:"calibrate"`
 }
 
-// defaults depend on a table's size, and on nothing else of it.
-func defaults(rows, numbers int) Settings {
+// The sizes of table at which the defaults change, in rows.
+const tinyRows, smallRows, manyRows, hugeRows = 200, 2000, 4000, 100_000
+
+func defaults(rows int) Settings {
 	s := Settings{
 		Members: 6, Folds: 3, Hidden: []int{96, 96}, Freedom: []float64{4, 24, 24},
-		Numbers: numbers, Bins: 16, CodeScale: 2.5, Whiten: numbers <= 32 && rows >= 100*numbers, Plane: true,
+		Bins: 16, CodeScale: 1.5, Whiten: true, Plane: true, Warp: true, Screen: true, Effects: true,
 		Centres: max(1, min(64, rows/10)),
-		Batch:   128, Rate: 8e-3, Decay: 0.1, Averaging: 0.02, Beta: 0.25, Calibrate: true,
+		Rounds:  3, Batch: 128, Rate: 4e-3, Decay: 0.1, Averaging: 0.02, Beta: 0.25, Calibrate: true,
 	}
-	s.Steps = max(2000, min(40_000, int(65*math.Sqrt(float64(rows)))))
-	switch {
-	case rows < 200:
-		s.Members, s.Folds, s.Steps = 10, 5, 1000
-	case rows >= 100_000:
-		s.Members, s.Folds, s.Batch = 4, 1, 256
-	case rows >= 4000:
-		s.Members, s.Folds = 4, 1
+	s.Steps = max(300, min(10_000, int(8*math.Sqrt(float64(rows)))))
+	if rows < tinyRows {
+		s.Members, s.Folds, s.Rounds = 10, 5, 2
 	}
 	if rows < smallRows {
-		s.Hidden, s.Batch = []int{64, 64}, 64
-	} else {
-		s.Rate, s.CodeScale = 4e-3, 1.5
+		s.Hidden, s.Batch, s.Rate, s.CodeScale = []int{64, 64}, 64, 8e-3, 2.5
 	}
-	for s.Bins*numbers > 360 {
-		s.Bins /= 2
+	if rows >= manyRows {
+		s.Members, s.Folds = 4, 2
 	}
-	if s.Bins < 2 {
-		s.Bins = 0
+	if rows >= hugeRows {
+		s.Batch, s.Rounds = 256, 2
 	}
 	return s
 }
 
 // validate guards a stored model's settings too, since they size its graph.
-func (s Settings) validate(inputs int) error {
-	outside := func(low, high int, values ...int) bool {
-		return slices.ContainsFunc(values, func(n int) bool { return n < low || n > high })
+func (s Settings) validate() error {
+	const mostMembers, mostUnits, mostLayers, mostBins, mostRounds = 64, 4096, 64, 256, 8
+	within := func(low, high int, values ...int) bool {
+		return !slices.ContainsFunc(values, func(n int) bool { return n < low || n > high })
 	}
-	badNu := func(nu float64) bool { return math.Mod(nu, 2) != 0 || nu < 4 || nu > 32 }
-	if outside(1, 64, s.Members) || outside(1, 5, len(s.Freedom)) || outside(1, s.Members, s.Folds) || outside(1, 4096, s.Hidden...) ||
-		outside(0, inputs, s.Numbers) || outside(0, 256, s.Bins, s.Centres-1) || slices.ContainsFunc(s.Freedom, badNu) {
+	badNu := func(nu float64) bool { return math.Mod(nu, 2) != 0 || nu < 4 || nu > student.MaxNu }
+	sound := within(1, mostMembers, s.Members) && within(1, s.Members, s.Folds) &&
+		within(1, mostUnits, s.Hidden...) && within(1, mostLayers, len(s.Hidden)) &&
+		within(1, len(startingOffsets), len(s.Freedom)) && !slices.ContainsFunc(s.Freedom, badNu) &&
+		within(0, mostBins, s.Bins, s.Centres-1) && within(1, mostRounds, s.Rounds)
+	if !sound {
 		return fmt.Errorf("the ensemble's settings are out of range: %+v", s)
 	}
 	if !(s.Rate > 0) || s.Batch < 1 || s.Steps < 1 {
 		return fmt.Errorf("the rate (%g), batch (%d) and steps (%d) must be positive", s.Rate, s.Batch, s.Steps)
 	}
 	return nil
+}
+
+// dealt lists the members that fall to one of that many folds or workers.
+func (s Settings) dealt(to, among int) (members []int) {
+	for member := to; member < s.Members; member += among {
+		members = append(members, member)
+	}
+	return members
 }

@@ -2,155 +2,163 @@ package ensemble
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
+	"github.com/gomlx/compute/support/xslices"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/vv/vv/vvlib/internal/estimator"
-	"github.com/vv/vv/vvlib/internal/spatial"
+	"github.com/vv/vv/vvlib/internal/encode"
 	"github.com/vv/vv/vvlib/net"
 )
 
-const surveyScope = "survey/"
+func arrayOf(values []float64, dims ...int) net.Array {
+	return net.Array{Dims: dims, Values: xslices.Map(values, func(v float64) float32 { return float32(v) })}
+}
 
-// survey measures the weights of the front on a sample of the rows.
-func (d design) survey(all estimator.Sample, rng *rand.Rand) net.Weights {
-	const mostRows = 10_000
-	order := rng.Perm(d.Rows)
-	sample, weights := all.Subset(order[:min(d.Rows, mostRows)]), net.Weights{}
-	set := func(name string, values []float64, dims ...int) {
-		array := net.NewArray(dims...)
-		for i, v := range values {
-			array.Values[i] = float32(v)
-		}
-		weights[surveyScope+name] = array
-	}
-
-	if d.Numbers > 0 {
-		numbers := mat.DenseCopyOf(sample.X.Slice(0, sample.Shape().Rows, 0, d.Numbers))
-		if d.Whiten {
-			set("whitening", whitening(numbers).RawMatrix().Data, d.Numbers, d.Numbers)
-		}
-		if d.Bins > 0 {
-			middles, slopes := quantileBins(numbers, d.Bins)
-			set("middles", middles, d.Bins, d.Numbers, 1)
-			set("slopes", slopes, d.Bins, d.Numbers, 1)
+// owners gives the input that each feature comes from.
+func (f *fitting) owners() (owners []int) {
+	for _, count := range []func(*encode.Column) int{(*encode.Column).Numbers, (*encode.Column).Flags} {
+		for _, input := range f.Used {
+			owners = append(owners, slices.Repeat([]int{input}, count(&f.task.Schema.Inputs[input]))...)
 		}
 	}
+	return owners
+}
 
-	var planes, units, steps []float64
-	for target := range d.Targets {
-		y := mat.Col(nil, target, sample.Y)
-		plane, unit := make([]float64, d.Inputs+1), 1.0
-		if d.Plane {
-			plane, unit = closePlane(sample.X, y)
-		}
-		planes, units, steps = append(planes, plane...), append(units, unit), append(steps, repeatStep(y))
+// hidden reports a feature that no network may see: the value of an input that moves with time.
+// The place of a date in its cycles, which follows its value, stays.
+func (f *fitting) hidden(owners []int, feature int) bool {
+	isValue := feature == slices.Index(owners, owners[feature])
+	return isValue && f.Forecast.drifts(owners[feature])
+}
+
+// measureFront measures the weights of the front. They describe the inputs alone.
+func (f *fitting) measureFront() {
+	const mostWhitened, leastRowsEach = 32, 100
+	columns := f.usedColumns(f.task.Schema)
+	n := columns.Numbers()
+	if n == 0 {
+		return
 	}
-	set("plane", planes, d.Targets, d.Inputs+1)
-	set("unit", units, d.Targets, 1)
-	set("step", steps, d.Targets, 1)
+	// Flags are left out, since they may be many and are not measured.
+	isCategory := func(input int) bool { return f.task.Schema.Inputs[input].Kind == encode.Category }
+	numeric := slices.DeleteFunc(slices.Clone(f.Used), isCategory)
+	encoded := encode.Columns(encode.Pick(f.task.Schema.Inputs, numeric)).Encode(encode.Pick(f.look.values, numeric))
+	numbers := encoded.Slice(0, len(f.look.rows), 0, n)
 
-	centres := spatial.KMeans(all.Subset(order[:min(d.Rows, 2000)]).X, d.Centres, 1, rng)
-	set("centres", centres.RawMatrix().Data, d.Centres, d.Inputs)
-	set("reach", []float64{reach(centres, sample.X)}, 1, 1)
-	return weights
+	f.Whitened = f.Settings.Whiten && f.Forecast == nil && n <= mostWhitened && len(f.task.Training) >= leastRowsEach*n
+	if f.Whitened {
+		f.weights[surveyScope+"whitening"] = arrayOf(whitening(numbers).RawMatrix().Data, n, n)
+	}
+	f.measureCodes(numbers)
 }
 
 // whitening maps rows to their principal components at unit variance. Nearly
 // collinear inputs hide their differences from a network; this shows them.
-func whitening(x *mat.Dense) *mat.Dense {
+func whitening(x mat.Matrix) *mat.Dense {
 	const exact, ridge = 1e-11, 1e-7 // Variances that are rounding, and that float32 barely holds.
 	_, n := x.Dims()
 	var covariance mat.SymDense
 	var eigen mat.EigenSym
 	stat.CovarianceMatrix(&covariance, x, nil)
 	w := mat.NewDense(n, n, nil)
-	if eigen.Factorize(&covariance, true) {
-		variances, directions := eigen.RawValues(), eigen.RawQ()
-		w.Apply(func(i, j int, _ float64) float64 {
-			if variances[i] < exact {
-				return 0
-			}
-			return directions.At(j, i) / math.Sqrt(variances[i]+ridge)
-		}, w)
+	if !eigen.Factorize(&covariance, true) {
+		return w
 	}
+	variances, directions := eigen.RawValues(), eigen.RawQ()
+	w.Apply(func(component, number int, _ float64) float64 {
+		if variances[component] < exact {
+			return 0
+		}
+		return directions.At(number, component) / math.Sqrt(variances[component]+ridge)
+	}, w)
 	return w
 }
 
-// quantileBins returns the middle and the inverse width of each bin, [bins, columns].
-// A bin of no width has a slope of 0, and so no effect.
-func quantileBins(x *mat.Dense, bins int) (middles, slopes []float64) {
-	_, n := x.Dims()
-	middles, slopes = make([]float64, bins*n), make([]float64, bins*n)
-	for j := range n {
-		sorted := mat.Col(nil, j, x)
-		slices.Sort(sorted)
-		edge := func(b int) float64 { return sorted[b*(len(sorted)-1)/bins] }
-		for b := range bins {
-			if low, high := edge(b), edge(b+1); high-low > 1e-6 {
-				middles[b*n+j], slopes[b*n+j] = (low+high)/2, 1/(high-low)
-			}
-		}
-	}
-	return middles, slopes
+// bin is a stretch of one number between two of its quantiles.
+type bin struct {
+	number    int
+	low, high float64
 }
 
-// closePlane returns the least-squares plane, with its offset last, and the std
-// of its residual. If that is above a tenth of y's, it returns no plane and 1.
-func closePlane(x *mat.Dense, y []float64) (plane []float64, unit float64) {
-	rows, inputs := x.Dims()
-	none := make([]float64, inputs+1)
-	if rows < 10*inputs || inputs > 256 {
-		return none, 1
+// measureCodes cuts each number into quantile bins, fewer of them where there are many numbers.
+func (f *fitting) measureCodes(numbers mat.Matrix) {
+	const mostCodes = 360
+	const doubtfulShare = 4 // An input that shows no effect gets one bin for this many of another's.
+	_, n := numbers.Dims()
+	owners := f.owners()
+	sorted := make([][]float64, n)
+	for number := range sorted {
+		sorted[number] = mat.Col(nil, number, numbers)
+		slices.Sort(sorted[number])
 	}
-	var padded mat.Dense
-	padded.Augment(x, mat.NewVecDense(rows, slices.Repeat([]float64{1}, rows)))
-	var gram mat.SymDense
-	gram.SymOuterK(1, padded.T())
-	for i := range inputs + 1 { // A hair of ridge, for constant and repeated columns.
-		gram.SetSym(i, i, gram.At(i, i)+1e-7*float64(rows))
+
+	var bins []bin
+	for each := f.Settings.Bins; each >= 2; each /= 2 {
+		for number := range n {
+			count := each
+			if f.evidence[owners[number]] <= 1 {
+				count /= doubtfulShare
+			}
+			if !f.hidden(owners, number) {
+				bins = append(bins, quantileBins(number, sorted[number], count)...)
+			}
+		}
+		if len(bins) <= mostCodes {
+			break
+		}
+		bins = nil
 	}
-	var moments, solution, fitted mat.VecDense
-	var factor mat.Cholesky
-	if moments.MulVec(padded.T(), mat.NewVecDense(rows, y)); !factor.Factorize(&gram) || factor.SolveVecTo(&solution, &moments) != nil {
-		return none, 1
+
+	var middles, slopes []float64
+	for _, b := range bins {
+		f.Codes = append(f.Codes, b.number)
+		middles = append(middles, (b.low+b.high)/2)
+		slopes = append(slopes, f.Settings.CodeScale/(b.high-b.low))
 	}
-	fitted.MulVec(&padded, &solution)
-	if unit = floats.Distance(fitted.RawVector().Data, y, 2) / math.Sqrt(float64(rows-inputs-1)); !(unit < 0.1) {
-		return none, 1
+	if len(bins) > 0 {
+		f.weights[surveyScope+"middles"] = arrayOf(middles, len(bins), 1)
+		f.weights[surveyScope+"slopes"] = arrayOf(slopes, len(bins), 1)
 	}
-	return solution.RawVector().Data, max(unit, 1e-4)
+}
+
+// quantileBins leaves out the bins of no width. One bin alone would only repeat its number.
+func quantileBins(number int, sorted []float64, count int) (bins []bin) {
+	const rounding = 1e-6
+	edge := func(b int) float64 { return sorted[b*(len(sorted)-1)/count] }
+	for b := range count {
+		if edge(b+1)-edge(b) > rounding {
+			bins = append(bins, bin{number, edge(b), edge(b + 1)})
+		}
+	}
+	if len(bins) == 1 {
+		return nil
+	}
+	return bins
 }
 
 // repeatStep is the gap to the next value that a typical row has, if its own value repeats.
-func repeatStep(y []float64) float64 {
-	sorted, gaps := slices.Sorted(slices.Values(y)), make([]float64, len(y))
-	for first, end := 0, 0; first < len(y); first = end {
-		for end < len(y) && sorted[end] == sorted[first] {
+func repeatStep(z []float64) float64 {
+	if len(z) == 0 {
+		return 0
+	}
+	sorted, gaps := slices.Sorted(slices.Values(z)), make([]float64, len(z))
+	for first, end := 0, 0; first < len(z); first = end {
+		for end < len(z) && sorted[end] == sorted[first] {
 			end++
 		}
 		gap := math.MaxFloat32
 		if first > 0 {
 			gap = sorted[first] - sorted[first-1]
 		}
-		if end < len(y) {
+		if end < len(z) {
 			gap = min(gap, sorted[end]-sorted[first])
 		}
-		for i := first; i < end && end-first > 1; i++ {
+		for i := first; i < end && end-first > 1 && end-first < len(z); i++ {
 			gaps[i] = gap
 		}
 	}
 	slices.Sort(gaps)
 	return gaps[len(gaps)/2]
-}
-
-// reach is a little beyond the distance to the nearest centre of nearly every row.
-func reach(centres, x *mat.Dense) float64 {
-	distances := spatial.Distances(centres, x)
-	slices.Sort(distances)
-	return 1.25 * stat.Quantile(0.997, stat.Empirical, distances, nil)
 }
