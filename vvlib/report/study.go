@@ -23,8 +23,8 @@ type studyReport struct {
 var studyReports = map[string]studyReport{
 	"toy": {title: "The toy problem", blocks: toyBlocks, headline: toyHeadline, hasCells: true},
 	"uci": {title: "Regression on UCI data", blocks: uciBlocks, headline: uciHeadline, hasCells: true},
-	"vae": {title: "Autoencoders", blocks: vaeBlocks, hasCells: true},
-	"vgp": {title: "The VGP on binary images", blocks: vgpBlocks},
+	"vae": {title: "Autoencoders", blocks: vaeBlocks, headline: vaeHeadline, hasCells: true},
+	"vgp": {title: "The VGP on binary images", blocks: vgpBlocks, headline: vgpHeadline},
 }
 
 func conditionsOf(r *study.Results) string {

@@ -3,12 +3,12 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 
 	"github.com/vv/vv/vvlib/check"
+	"github.com/vv/vv/vvlib/dataset"
 	"github.com/vv/vv/vvlib/figure"
+	"github.com/vv/vv/vvlib/internal/numtext"
 	"github.com/vv/vv/vvlib/study"
 )
 
@@ -21,8 +21,11 @@ var vaeMetrics = []string{"ll", "mean_rmse", "var_bias", "sample_rmse"}
 // paperNumbers are those of a data set's table, and of its figure of all methods.
 var paperNumbers = map[string]struct{ table, figure int }{"fashion-mnist": {3, 5}, "mnist": {10, 6}}
 
+func classNames(name string) []string { return dataset.Store{}.Classes(name) }
+
 const gridCaption = "Each strip has test images in class order, the predictive mean, " +
-	"the predictive variance drawn as a standard deviation, and one true sample. 0 is white and 1 black. " +
+	"the predictive variance drawn as a standard deviation on the scale below, and one true sample. " +
+	"Elsewhere 0 is white and 1 black. " +
 	"A strip shows its method's trial with the lowest sample RMSE."
 
 // vaeBlocks are Tables 3 and 10 and Figures 3, 5 and 6. Figure 3 for other data
@@ -62,7 +65,7 @@ func vaeTable(r *study.Results, g grid, dataset string, b Block) Block {
 			t.Header = append(t.Header, metric.Label)
 		}
 	}
-	t.Header = append(t.Header, "Steps × batch × codes")
+	t.Header = append(t.Header, "Against the paper", "Steps × batch × codes")
 	for _, method := range g.methods {
 		trials := trialsOf(r, dataset, method)
 		if len(trials) == 0 {
@@ -70,28 +73,25 @@ func vaeTable(r *study.Results, g grid, dataset string, b Block) Block {
 		}
 		row := plainCells(r.Study.Label(method))
 		for _, metric := range vaeMetrics {
-			row = append(row, g.cell(cellKey{dataset, method, metric}, vaeFormat))
+			key := cellKey{dataset, method, metric}
+			cell := g.cell(key, numtext.Brief)
+			if printedCells()[key].bold {
+				cell.Note += " (best)"
+			}
+			row = append(row, cell)
 		}
+		standing := g.standing(dataset, method)
+		row = append(row, Cell{Text: string(standing), Alert: standing == rowShort})
 		first := trials[0].Values
 		row = append(row, Cell{Text: first["steps"] + " × " + first["batch"] + " × " + first["codes"]})
 		t.Rows = append(t.Rows, row)
 	}
 	b.Tables = []Table{t}
 	b.Text = "Ours as mean±std (trials); below it, the published figure, from about 450 epochs with 20 codes, " +
-		"stopped on the test images. The best of ours is bold. † marks a tie with it, which three trials or fewer " +
-		"cannot show. The last column is that of the first trial."
+		"stopped on the test images. (best) marks the paper's winner and its ties. The best of the rows here is bold, " +
+		"and † marks a tie with it, which three trials or fewer cannot show. " +
+		standingRule + " The last column is that of the first trial."
 	return b
-}
-
-// vaeFormat has the digits that tell the methods apart.
-func vaeFormat(value float64) string {
-	switch size := math.Abs(value); {
-	case size >= 1e6 || size < 0.01:
-		return strconv.FormatFloat(value, 'e', 1, 64)
-	case size >= 10:
-		return strconv.FormatFloat(value, 'f', 1, 64)
-	}
-	return strconv.FormatFloat(value, 'f', 3, 64)
 }
 
 // vaeGrid shows that many of each class of the images that the trials kept.
@@ -111,7 +111,13 @@ func vaeGrid(r *study.Results, dataset string, methods []string, perClass int, b
 			b.Text += fmt.Sprintf(" Left out: %s (%v).", method, err)
 			continue
 		}
-		strips = append(strips, prediction.Strip(r.Study.Label(method), data, data.Len()))
+		strip := prediction.Strip(r.Study.Label(method), data, data.Len())
+		if len(strips) == 0 {
+			for _, class := range classNames(dataset) {
+				strip.Columns = append(strip.Columns, slices.Repeat([]string{class}, perClass)...)
+			}
+		}
+		strips = append(strips, strip)
 	}
 	if len(strips) > 0 {
 		b.Figure = new(figure.ImageGrid(gridCaption, figure.Ink, strips...))

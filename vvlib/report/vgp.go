@@ -4,28 +4,9 @@ import (
 	"fmt"
 
 	"github.com/vv/vv/vvlib/figure"
+	"github.com/vv/vv/vvlib/internal/numtext"
 	"github.com/vv/vv/vvlib/study"
 )
-
-// publishedVGP is the table of test −log p(x) in the slides of Tran, Ranganath and
-// Blei. The first column names our method of the same kind, if there is one.
-var publishedVGP = [][3]string{
-	{"", "EoNADE-5, 2 layers, 128 orderings", "84.68"},
-	{"", "DBN, 2 layers", "84.55"},
-	{"", "DARN, 1 layer", "84.13"},
-	{"hvi-1", "DLGM, 1 layer, HVI with 8 leapfrog steps", "85.51 (bound 88.30)"},
-	{"vae-1", "DLGM, 1 layer, VAE", "86.76"},
-	{"flow-1", "DLGM, 1 layer, flow of 80", "85.10"},
-	{"vgp-1", "DLGM, 1 layer, VGP", "84.79"},
-	{"iwae-2", "DLGM, 2 layers, IWAE with 50 draws", "82.90"},
-	{"vgp-2", "DLGM, 2 layers, VGP", "81.32"},
-	{"", "Convolutional VAE, HVI", "81.94 (bound 83.49)"},
-	{"draw", "DRAW", "80.97"},
-	{"draw-vgp", "DRAW, VGP", "79.88"},
-}
-
-// publishedBlock holds no run of ours, and so has no protocol.
-const publishedBlock = "published"
 
 // vgpColumns are the scores of a trial that are averaged.
 var vgpColumns = []string{"bound", "estimate", "active_units", "auxiliary"}
@@ -37,7 +18,7 @@ func vgpBlocks(r *study.Results) []Block {
 	for _, dataset := range g.datasets {
 		blocks = append(blocks, vgpTable(r, g, dataset), vgpSamples(r, dataset))
 	}
-	return append(blocks, slidesTable())
+	return append(blocks, besideSlides(r, g))
 }
 
 func vgpTable(r *study.Results, g grid, dataset string) Block {
@@ -51,7 +32,7 @@ func vgpTable(r *study.Results, g grid, dataset string) Block {
 		}
 		row := []string{method}
 		for _, column := range vgpColumns {
-			row = append(row, g.cells[cellKey{dataset, method, column}].text(vgpFormat))
+			row = append(row, g.cells[cellKey{dataset, method, column}].text(numtext.Brief))
 		}
 		first := trials[0].Values
 		t.Add(append(row, first["importance_samples"], first["test_images"], first["steps"]+" × "+first["batch"])...)
@@ -60,11 +41,10 @@ func vgpTable(r *study.Results, g grid, dataset string) Block {
 		Name: "table-" + dataset, Heading: "Test −log p(x) on " + dataset, Tables: []Table{t},
 		Text: "In nats, as mean±std (trials); lower is better. Compare only rows with the same steps, " +
 			"and a bound only with a bound. IWAE's bound is its own, of several draws. " +
-			"A VGP whose auxiliary gain is 0 has collapsed to mean-field.",
+			"A VGP whose auxiliary gain is 0 has collapsed to mean-field. " +
+			"The pixels of binarized-mnist were fixed once, and those of other sets are drawn anew at each use.",
 	}
 }
-
-func vgpFormat(value float64) string { return fmt.Sprintf("%.4g", value) }
 
 func vgpSamples(r *study.Results, dataset string) Block {
 	b := Block{
@@ -92,16 +72,4 @@ func vgpSamples(r *study.Results, dataset string) Block {
 		b.Figure = new(figure.ImageGrid(b.Text, figure.Ink, strips...))
 	}
 	return b
-}
-
-func slidesTable() Block {
-	t := Table{Header: []string{"Published model", "−log p(x)", "Our method of that kind"}}
-	for _, row := range publishedVGP {
-		t.Add(row[1], row[2], row[0])
-	}
-	return Block{
-		Name: publishedBlock, Heading: "Published figures, for reference", Tables: []Table{t},
-		Text: "From the slides of Tran, Ranganath and Blei (2016). " +
-			"The rows mix binarisations, networks, bounds and estimates, and had far longer training.",
-	}
 }
