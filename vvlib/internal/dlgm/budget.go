@@ -19,7 +19,9 @@ type budget struct {
 	// model with one. Its Importance is IWAE's. Steps come from the field below.
 	shared Settings
 	steps  map[length]int
-	draw   drawBudget
+	// equalTime gives a costly method fewer steps than those, so that it trains for as long as the VGP.
+	equalTime bool
+	draw      drawBudget
 	// A method of full length is scored by the first, and any other by the second.
 	thorough, brief Evaluation
 }
@@ -64,6 +66,20 @@ var budgets = []budget{
 		brief:    Evaluation{Draws: 250, TestImages: 2000, HeldOutImages: 2000},
 	},
 	{
+		name: train.Long,
+		shared: Settings{
+			Units: 200, Activation: net.ELU, Latents: []int{100, 50},
+			Importance: 50, FlowLength: 80, Leapfrogs: 8, Points: 100, Inputs: 10,
+			Batch: 100, Rate: 2e-3, WarmUp: 0.3,
+		},
+		steps: map[length]int{full: 100_000, costly: 100_000, short: 10_000}, equalTime: true,
+		draw: drawBudget{
+			glimpses: 8, read: 8, write: 10, units: 128, latent: 10, inputs: 3, batch: 64, steps: 40_000, rate: 2e-3,
+		},
+		thorough: Evaluation{Draws: 5000, TestImages: allImages, HeldOutImages: allImages},
+		brief:    Evaluation{Draws: 5000, TestImages: 2000, HeldOutImages: allImages},
+	},
+	{
 		name: train.Paper,
 		shared: Settings{
 			Units: 200, Activation: net.Hyperbolic, Latents: []int{100, 50},
@@ -103,6 +119,12 @@ func (b budget) settings(m method) Settings {
 	s.Latents = slices.Clone(s.Latents[len(s.Latents)-m.layers:])
 	if !m.weighted {
 		s.Importance = 1
+	}
+	if b.equalTime && m.cost > 0 {
+		s.Steps = int(float64(s.Steps) / m.cost)
+	}
+	if m.vary != nil {
+		m.vary(&s)
 	}
 	if m.isDRAW() {
 		d := b.draw

@@ -2,6 +2,7 @@ package dlgm
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
 
 	"github.com/gomlx/compute"
@@ -68,7 +69,7 @@ func (d design) job(run Run) train.Job {
 func (d design) problem() train.Problem {
 	return train.Problem{
 		Columns: d.Values(), BatchRows: d.Batch, ScoreRows: d.Batch, Extras: 1, Loss: d.loss, Score: d.score,
-		Epsilon: 1e-7, ClipNorm: 100,
+		Epsilon: 1e-7, ClipNorm: 100, Identity: fmt.Sprint("dlgm", d.Settings, d.Size),
 	}
 }
 

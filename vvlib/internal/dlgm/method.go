@@ -18,6 +18,10 @@ type method struct {
 	// weighted trains on the importance-weighted bound of several draws.
 	weighted bool
 	length   length
+	// cost is the time of a costly step, in steps of the VGP with as many layers, by `vv bench` on XLA.
+	cost float64
+	// vary, if not nil, changes the budget's settings for an ablation.
+	vary func(*Settings)
 }
 
 // length says which of a budget's numbers of steps a method gets.
@@ -36,20 +40,28 @@ var methods = []method{
 	{name: "vgp-2", layers: 2, family: vgp},
 
 	{name: "vae-1-short", layers: 1, family: meanField, length: short},
-	{name: "iwae-1", layers: 1, family: meanField, length: costly, weighted: true},
-	{name: "flow-1", layers: 1, family: flow, length: costly},
-	{name: "hvi-1", layers: 1, family: hamiltonian, length: costly},
+	{name: "iwae-1", layers: 1, family: meanField, length: costly, cost: 14, weighted: true},
+	{name: "flow-1", layers: 1, family: flow, length: costly, cost: 8},
+	{name: "hvi-1", layers: 1, family: hamiltonian, length: costly, cost: 6},
 	{name: "vgp-1-short", layers: 1, family: vgp, length: short},
 
 	{name: "vae-2-short", layers: 2, family: meanField, length: short},
-	{name: "iwae-2", layers: 2, family: meanField, length: costly, weighted: true},
-	{name: "flow-2", layers: 2, family: flow, length: costly},
-	{name: "hvi-2", layers: 2, family: hamiltonian, length: costly},
+	{name: "iwae-2", layers: 2, family: meanField, length: costly, cost: 11, weighted: true},
+	{name: "flow-2", layers: 2, family: flow, length: costly, cost: 8},
+	{name: "hvi-2", layers: 2, family: hamiltonian, length: costly, cost: 6},
 	{name: "vgp-2-short", layers: 2, family: vgp, length: short},
+
+	// Ablations of the short VGPs. The first two are the paper's choices, as we recall them.
+	{name: "vgp-1-m500", layers: 1, family: vgp, length: short, vary: func(s *Settings) { s.Points = 500 }},
+	{name: "vgp-1-cd", layers: 1, family: vgp, length: short, vary: func(s *Settings) { s.Inputs = 0 }},
+	{name: "vgp-1-deep-r", layers: 1, family: vgp, length: short, vary: deepAuxiliary},
+	{name: "vgp-2-deep-r", layers: 2, family: vgp, length: short, vary: deepAuxiliary},
 
 	{name: "draw", family: meanField, length: costly},
 	{name: "draw-vgp", family: vgp, length: costly},
 }
+
+func deepAuxiliary(s *Settings) { s.Auxiliary = []int{s.Units, s.Units} }
 
 // Methods lists the names of the models.
 func Methods() []string { return xslices.Map(methods, func(m method) string { return m.name }) }

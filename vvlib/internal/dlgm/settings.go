@@ -2,7 +2,11 @@
 // with other inference: deep latent Gaussian models, and DRAW.
 package dlgm
 
-import "github.com/vv/vv/vvlib/net"
+import (
+	"github.com/vv/vv/vvlib/backend"
+	"github.com/vv/vv/vvlib/images"
+	"github.com/vv/vv/vvlib/net"
+)
 
 // Settings describe a model and its training. Start from Defaults: budget.go has their values.
 type Settings struct {
@@ -19,7 +23,9 @@ type Settings struct {
 	FlowLength int `json:"flow_length"` // Planar maps in a flow.
 	Leapfrogs  int `json:"leapfrogs"`   // Steps of HVI.
 	Points     int `json:"points"`      // The VGP's m, the size of its variational data.
-	Inputs     int `json:"inputs"`      // The VGP's c, the size of ξ.
+	Inputs     int `json:"inputs"`      // The VGP's c, the size of ξ; 0 means d, that of its layer.
+	// Auxiliary are the hidden layers of the auxiliary model r of the VGP and of HVI; nil means one of half the Units.
+	Auxiliary []int `json:"auxiliary,omitempty"`
 
 	Glimpses int `json:"glimpses,omitempty"` // DRAW's steps.
 	Read     int `json:"read,omitempty"`     // The side of the patch that DRAW reads.
@@ -29,14 +35,18 @@ type Settings struct {
 	Dynamic bool    `json:"dynamic"`
 	Batch   int     `json:"batch"` // Images in a step.
 	Steps   int     `json:"steps"` // Updates in all.
-	Rate    float64 `json:"rate"`  // The peak of Adam's learning rate; see train.Annealed.
+	Rate    float64 `json:"rate"`  // The peak of Adam's learning rate; see schedule.Annealed.
 	// WarmUp is the share of the steps over which all of the bound but log p(x|z) is faded in,
 	// so that the prior does not switch units off before the decoder has a use for them.
 	WarmUp float64 `json:"warm_up"`
 }
 
-// auxiliaryLayers are those of the auxiliary model r of the VGP and of HVI.
-func (s Settings) auxiliaryLayers() []int { return []int{s.Units / 2} }
+func (s Settings) auxiliaryLayers() []int {
+	if s.Auxiliary == nil {
+		return []int{s.Units / 2}
+	}
+	return s.Auxiliary
+}
 
 // Evaluation is how much work goes into scoring a model.
 type Evaluation struct {
@@ -44,4 +54,9 @@ type Evaluation struct {
 	TestImages int // The most test images that are scored.
 	// HeldOutImages is the most images that a check sees during training.
 	HeldOutImages int `json:"-"`
+}
+
+// Work estimates training on images of that size, by the two layers next to the image.
+func (s Settings) Work(size images.Size) backend.Work {
+	return backend.Work{Weights: 2 * size.Values() * s.Units, Rows: s.Batch * s.Importance, Steps: s.Steps}
 }
