@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vv/vv/vvlib"
+	"github.com/vv/vv/vvlib/vae"
 )
 
 func infoCommand() *cobra.Command {
@@ -37,6 +38,9 @@ func describeModel(path string) (any, error) {
 	info, err := vvlib.ReadInfo(file)
 	if err == nil {
 		return info, nil
+	}
+	if autoencoder, other := vae.LoadFile(path); other == nil {
+		return autoencoder.Info(), nil
 	}
 	return nil, fmt.Errorf("%s: %w", path, err)
 }

@@ -15,14 +15,21 @@ import (
 
 func vaeCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "vae fit|check|score|reconstruct|fill|sample",
+		Use:   "vae fit|check|score|encode|reconstruct|fill|sample",
 		Short: "Fit and use an autoencoder on IDX, .npy, or a folder of PNG or JPEG images",
 		RunE: func(*cobra.Command, []string) error {
-			return errors.New("vae takes fit, check, score, reconstruct, fill or sample")
+			return errors.New("vae takes fit, check, score, encode, reconstruct, fill or sample")
 		},
 	}
-	cmd.AddCommand(vaeFitCommand(), vaeCheckCommand(), vaeScoreCommand())
-	cmd.AddCommand(vaeReconstructCommand(), vaeFillCommand(), vaeSampleCommand())
+	cmd.AddCommand(
+		vaeFitCommand(),
+		vaeCheckCommand(),
+		vaeScoreCommand(),
+		vaeEncodeCommand(),
+		vaeReconstructCommand(),
+		vaeFillCommand(),
+		vaeSampleCommand(),
+	)
 	return cmd
 }
 
@@ -32,23 +39,7 @@ func vaeFitCommand() *cobra.Command {
 		Use:   "fit IMAGES -o MODEL",
 		Short: "Fit an autoencoder; run it again to resume",
 		Args:  arguments("images"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := checkOutput(options.Out, args...); err != nil {
-				return err
-			}
-			set, err := images.ReadPath(args[0])
-			if err != nil {
-				return err
-			}
-			status := newStatus(cmd)
-			defer status.clear()
-			options.Progress = func(p train.Progress) { status.show("step %d of at most %d", p.Step, p.Steps) }
-			model, err := vae.Fit(cmd.Context(), set, options)
-			if err == nil {
-				status.note("%s on %s images: %s", model.Method(), model.Size(), model.Training())
-			}
-			return err
-		},
+		RunE:  func(cmd *cobra.Command, args []string) error { return fitVAE(cmd, args[0], options) },
 	}
 	var methods, posteriors []string
 	for _, m := range vae.Methods() {
@@ -60,15 +51,53 @@ func vaeFitCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVarP(&options.Out, "out", "o", "", "file for the model")
 	flags.StringVar(&options.Method, "method", vae.DefaultMethod, "one of "+strings.Join(methods, ", "))
-	flags.StringVar((*string)(&options.Budget), "budget", string(train.Laptop), "quick, laptop or paper")
+	flags.StringVar((*string)(&options.Budget), "budget", string(train.Laptop), "quick, laptop, long or paper")
 	flags.StringVar(&options.Posterior, "posterior", "",
 		"for a V3AE, one of "+strings.Join(posteriors, ", ")+" (default a Normal)")
 	flags.Uint64Var(&options.Seed, "seed", 0, "random seed")
 	flags.IntVar(&options.Steps, "steps", 0, "most training steps (default the budget's)")
 	flags.Float64Var(&options.Rate, "rate", 0, "learning rate (default the budget's)")
 	flags.IntVar(&options.Latent, "latent", 25, "size of the code")
+	flags.IntVar(&options.Side, "side", 0,
+		"shrink larger images to this many pixels along their longer side (default 110 in grey and 64 in colour, if square)")
 	require(cmd, "out")
 	return cmd
+}
+
+func fitVAE(cmd *cobra.Command, path string, options vae.Options) error {
+	if err := checkOutput(options.Out, path); err != nil {
+		return err
+	}
+	set, err := options.ReadImages(cmd.Context(), path)
+	if err != nil {
+		return err
+	}
+	status := newStatus(cmd)
+	defer status.clear()
+	noteResized(status, set, "--side sets the longer side")
+	options.Progress = func(p train.Progress) { status.show("step %d of at most %d", p.Step, p.Steps) }
+	model, err := vae.Fit(cmd.Context(), set, options)
+	if err != nil {
+		return err
+	}
+	status.note("%s on %s images: %s", model.Method(), model.Size(), model.Training())
+	return nil
+}
+
+func noteResized(status *status, set images.Set, why string) {
+	if set.Shrunk > 0 {
+		status.note("note: resized %d of the %d images in %s to %d×%d; %s",
+			set.Shrunk, set.Len(), set.Source, set.Width, set.Height, why)
+	}
+}
+
+// readFor reads images at a model's size.
+func readFor(cmd *cobra.Command, model *vae.Model, path string) (images.Set, error) {
+	set, err := model.ReadImages(cmd.Context(), path)
+	if err == nil {
+		noteResized(newStatus(cmd), set, "that is the model's size")
+	}
+	return set, err
 }
 
 // onImages is a command whose arguments are a model and images.
@@ -80,7 +109,7 @@ func onImages(use, short string, run func(*cobra.Command, *vae.Model, images.Set
 			if err != nil {
 				return err
 			}
-			set, err := images.ReadPath(args[1])
+			set, err := readFor(cmd, model, args[1])
 			if err != nil {
 				return err
 			}
@@ -112,10 +141,17 @@ func writeResult(cmd *cobra.Command, result any, asJSON bool) error {
 }
 
 func vaeScoreCommand() *cobra.Command {
-	return onImages("score MODEL IMAGES", "Write each image's log predictive density, as CSV",
-		func(cmd *cobra.Command, model *vae.Model, set images.Set) error {
-			return model.WriteScores(cmd.Context(), cmd.OutOrStdout(), set)
-		})
+	run := func(cmd *cobra.Command, model *vae.Model, set images.Set) error {
+		return model.WriteScores(cmd.Context(), cmd.OutOrStdout(), set)
+	}
+	return onImages("score MODEL IMAGES", "Write each image's log density, anomaly score and p-value, as CSV", run)
+}
+
+func vaeEncodeCommand() *cobra.Command {
+	run := func(cmd *cobra.Command, model *vae.Model, set images.Set) error {
+		return model.WriteCodes(cmd.Context(), cmd.OutOrStdout(), set)
+	}
+	return onImages("encode MODEL IMAGES", "Write each image's latent code, as CSV", run)
 }
 
 // predicting gives a command the folder that its prediction goes to.
@@ -148,7 +184,7 @@ func vaeFillCommand() *cobra.Command {
 	var out, mask string
 	cmd := predicting(onImages("fill MODEL IMAGES --mask MASKS -o DIR", "Predict the pixels that a mask hides",
 		func(cmd *cobra.Command, model *vae.Model, set images.Set) error {
-			masks, err := images.ReadPath(mask)
+			masks, err := readFor(cmd, model, mask)
 			if err != nil {
 				return err
 			}

@@ -40,6 +40,14 @@ func (a autoencoder) drawCode(s net.Scope, x *Node, from net.Noise) *Node {
 	return z
 }
 
+func (a autoencoder) meanCode(s net.Scope, x *Node, from net.Noise) *Node {
+	if a.family == nil {
+		return a.encode(s, x).mean
+	}
+	z, _ := a.codes(s, x, PredictiveCodes, from, a.decoder)
+	return ReduceMean(Reshape(z, a.Latent, PredictiveCodes, -1), 1)
+}
+
 func (a autoencoder) generate(s net.Scope, z *Node, _ net.Noise) pixels {
 	return a.decoder.decode(s, z)
 }

@@ -18,22 +18,29 @@ const (
 
 var paperLayers = []int{512, 256, 128}
 
-// budget is a size of network and a length of training, the same for every method.
+// budget is a size of network and a way to train it, the same for every method.
 type budget struct {
-	name   train.Budget
-	hidden []int
-	// published takes each method's own schedule from the paper, in place of the fields below.
-	published    bool
-	batch, steps int
-	rate         float64
+	name train.Budget
+	// recipe has the layers and, unless published, all that concerns the optimiser.
+	recipe Settings
+	// published takes each method's own schedule from the paper.
+	published bool
 }
 
 func (b budget) String() string { return string(b.name) }
 
 var budgets = []budget{
-	{name: train.Quick, hidden: []int{128, 64}, batch: 64, steps: 800, rate: 4e-3},
-	{name: train.Laptop, hidden: paperLayers, batch: 128, steps: 2500, rate: 3e-3},
-	{name: train.Paper, hidden: paperLayers, published: true},
+	{name: train.Quick, recipe: Settings{
+		Hidden: []int{128, 64}, Codes: 1, Batch: 64, Steps: 800, Rate: 4e-3, Anneal: true, ClipNorm: 1,
+	}},
+	{name: train.Laptop, recipe: Settings{
+		Hidden: paperLayers, Codes: 1, Batch: 128, Steps: 2500, Rate: 3e-3, Anneal: true, ClipNorm: 1,
+	}},
+	{name: train.Long, recipe: Settings{
+		Hidden: paperLayers, Codes: 1, Batch: 128, Steps: 20_000, Rate: 1.2e-3, Cooldown: 0.7, ClipNorm: 1,
+		FromMoments: true, Beta2: 0.98,
+	}},
+	{name: train.Paper, recipe: Settings{Hidden: paperLayers, Codes: PredictiveCodes}, published: true},
 }
 
 func budgetNamed(name train.Budget) (budget, error) {
@@ -46,23 +53,20 @@ func budgetNamed(name train.Budget) (budget, error) {
 
 // settings are those of a method, for that many training images.
 func (b budget) settings(m Method, images int) Settings {
-	s := Settings{
-		Method: m.Name, Hidden: slices.Clone(b.hidden), Latent: paperLatent,
-		PriorOptions: prior.Options{Components: m.prior.components, Shape: priorShape, Rate: priorRate},
-	}
+	s := b.recipe
+	s.Method, s.Hidden, s.Latent = m.Name, slices.Clone(s.Hidden), paperLatent
+	s.PriorOptions = prior.Options{Components: m.prior.components, Shape: priorShape, Rate: priorRate}
 	if b.published {
 		epoch := schedule.BatchesPerEpoch(images, m.paper.batch)
-		s.Codes, s.Batch, s.Steps = PredictiveCodes, m.paper.batch, m.paper.epochs*epoch
+		s.Batch, s.Steps = m.paper.batch, m.paper.epochs*epoch
 		s.Rate, s.ClipValue = m.paper.rate, m.paper.clip
 		s.CheckEvery, s.Patience, s.MinDelta = epoch, m.paper.patience, m.paper.minDelta
 		return s
 	}
 	const fewestBetweenChecks = 100
-	s.Codes, s.Batch, s.Steps = 1, b.batch, b.steps
-	s.Rate, s.Anneal, s.ClipNorm = b.rate, true, 1
-	s.CheckEvery = max(fewestBetweenChecks, schedule.BatchesPerEpoch(images, b.batch))
+	s.CheckEvery = max(fewestBetweenChecks, schedule.BatchesPerEpoch(images, s.Batch))
 	if m.prior.trained {
-		// Adam moves a weight by at most the sum of its rates: about 11 in the paper, and under 4 here.
+		// Adam moves a weight by at most the sum of its rates: about 11 in the paper, and under 4 on a laptop.
 		// A network makes up for that with many weights, but a component's rate is one weight that has far to go.
 		s.PriorOptions.Pace = 3
 	}

@@ -42,6 +42,10 @@ func (d detlefsen) drawCode(s net.Scope, x *Node, from net.Noise) *Node {
 	return d.encode(s.Frozen(), x).draw(1, from)
 }
 
+func (d detlefsen) meanCode(s net.Scope, x *Node, _ net.Noise) *Node {
+	return d.encode(s.Frozen(), x).mean
+}
+
 func (d detlefsen) generate(s net.Scope, z *Node, from net.Noise) pixels {
 	return d.decode(s, z, 1, from)
 }
@@ -49,8 +53,8 @@ func (d detlefsen) generate(s net.Scope, z *Node, from net.Noise) pixels {
 // decode draws that many variances for each code.
 func (d detlefsen) decode(s net.Scope, z *Node, draws int, from net.Noise) pixels {
 	precision := dist.Gamma{ // [values, columns]
-		Shape: op.Tile(d.positive(s, "shape", z, leastGamma), draws),
-		Rate:  op.Tile(d.positive(s, "rate", z, leastGamma), draws),
+		Shape: op.Tile(d.positive(s, "shape", z, leastGamma, at(startingShape)), draws),
+		Rate:  op.Tile(d.positive(s, "rate", z, leastGamma, atGammaRate), draws),
 	}
 	columns := draws * z.Shape().Dim(1)
 	scores := dist.ScoresOf(from.Normal(1, d.values, columns))
@@ -62,7 +66,7 @@ func (d detlefsen) decode(s net.Scope, z *Node, draws int, from net.Noise) pixel
 	}
 	near := Reciprocal(AddScalar(Exp(logPrecision), leastGamma))
 	variance := op.At(extrapolation.Blend(op.Tile(z, draws), near), 0) // [values, columns]
-	mean := op.Tile(d.function(s.Frozen(), "mean", z), draws)          // [values, columns]
+	mean := op.Tile(d.mean(s.Frozen(), z), draws)                      // [values, columns]
 	return normalPixels(mean, variance)
 }
 
@@ -75,7 +79,7 @@ func (d detlefsen) meanLoss(s net.Scope, batch *train.Batch) *Node {
 	logPrior := dist.Normal{Mean: ZerosLike(one), Precision: one}.LogProb(z)
 	kl := ReduceSum(Sub(logQ, logPrior), 0) // [images]
 	weighted := Mul(kl, op.At(batch.Extras, 0))
-	likelihood := normalPixels(d.function(s, "mean", z), one).logLikelihood(batch.Rows) // [images]
+	likelihood := normalPixels(d.mean(s, z), one).logLikelihood(batch.Rows) // [images]
 	return Sub(weighted, likelihood)
 }
 

@@ -6,16 +6,15 @@ import (
 	"math/rand/v2"
 
 	"github.com/gomlx/compute"
-	. "github.com/gomlx/gomlx/core/graph"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/vv/vv/vvlib/images"
+	"github.com/vv/vv/vvlib/internal/batched"
 	"github.com/vv/vv/vvlib/internal/locality"
 	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/internal/spatial"
-	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/train"
 )
 
@@ -49,8 +48,12 @@ func (d detlefsen) planMean(_ context.Context, _ compute.Backend, run Run, job *
 
 func (d detlefsen) planVariance(ctx context.Context, device compute.Backend, run Run, job *train.Job) error {
 	// The gate's centres are found among the training images' mean codes.
-	meanCode := func(s net.Scope, x *Node, _ net.Noise) *Node { return d.encode(s, x).mean }
-	codes, err := encoder{latent: d.Latent, block: 256, code: meanCode}.apply(ctx, device, job.Weights, run.Train, nil)
+	block := blockImages(run.Train.Size) * PredictiveCodes
+	encoder, err := batched.Compile(device, job.Weights, d.values, block, encoding(d.meanCode))
+	if err != nil {
+		return err
+	}
+	codes, err := codesOf(ctx, encoder, run.Train, nil)
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,8 @@ const (
 
 // Fill predicts the pixels that a mask hides, and keeps the others with a Std of 0.
 // masks holds one mask for all images or one for each, and hides where it is above ½.
-// What an image holds under its mask is never read.
+// What an image holds under its mask is never read. A mask that was resized hides where it is above 0.01,
+// and so also hides the pixels that resizing has mixed with hidden ones.
 //
 // Each of 20 chains starts the hidden pixels from one of the draws of the prior that best match the
 // others, since a chain moves too slowly to leave a poor start. It then repeatedly reconstructs them
@@ -32,6 +33,7 @@ func (m *Model) Fill(ctx context.Context, set, masks images.Set) (Prediction, er
 	if err != nil {
 		return Prediction{}, err
 	}
+	resized := masks.Shrunk > 0 || masks.Width != set.Width || masks.Height != set.Height
 	masks, err = m.accept(masks)
 	if err != nil {
 		return Prediction{}, err
@@ -50,11 +52,11 @@ func (m *Model) Fill(ctx context.Context, set, masks images.Set) (Prediction, er
 		return Prediction{}, err
 	}
 
-	p := newPrediction(set.Size, set.Len())
-	for first := 0; first < set.Len(); first += blockImages {
+	p, atOnce := newPrediction(set.Size, set.Len()), blockImages(set.Size)
+	for first := 0; first < set.Len(); first += atOnce {
 		var block []masked
-		for i := first; i < min(first+blockImages, set.Len()); i++ {
-			block = append(block, newMasked(set.At(i), masks.At(i%masks.Len())))
+		for i := first; i < min(first+atOnce, set.Len()); i++ {
+			block = append(block, newMasked(set.At(i), masks.At(i%masks.Len()), resized))
 		}
 		chains := m.startChains(block, starts.Mean)
 		if err := chains.run(ctx, graph); err != nil {
@@ -73,10 +75,14 @@ type masked struct {
 	seen, hidden []int
 }
 
-func newMasked(values, mask []float32) masked {
+func newMasked(values, mask []float32, resized bool) masked {
+	threshold := float32(0.5)
+	if resized { // Resizing the image has mixed hidden pixels into their neighbours.
+		threshold = 0.01
+	}
 	m := masked{values: values}
 	for j, level := range mask {
-		if level > 0.5 {
+		if level > threshold {
 			m.hidden = append(m.hidden, j)
 		} else {
 			m.seen = append(m.seen, j)

@@ -29,6 +29,9 @@ type Options struct {
 	Steps  int          // The most updates; 0 means the budget's.
 	Rate   float64      // The learning rate; 0 means the budget's.
 	Latent int          // The size of a code; 0 means 25.
+	// Side is the most pixels along either side of an image; larger images are shrunk.
+	// 0 shrinks them to 12,288 values, which is 110×110 in grey and 64×64 in colour.
+	Side int
 	// Prior, if not nil, replaces the prior of a V3AE.
 	Prior prior.Prior
 	// Posterior is one of the method's Posteriors, which it then takes for its codes. Empty means a Normal.
@@ -60,7 +63,9 @@ func (o Options) Settings(images int) (Settings, error) {
 }
 
 // Fit trains a model on every core. It holds out a tenth of the images, at
-// most 5,000, and keeps the weights that scored best on them.
+// most 5,000, and keeps the weights that scored best on them. They also calibrate the anomaly score.
+//
+// Large images are shrunk first, as Options.Side says, and the model's Size tells the result.
 func Fit(ctx context.Context, set images.Set, o Options) (*Model, error) {
 	if err := set.Validate(); err != nil {
 		return nil, err
@@ -68,18 +73,26 @@ func Fit(ctx context.Context, set images.Set, o Options) (*Model, error) {
 	if set.Len() < MinImages {
 		return nil, fmt.Errorf("%s has %d images; a fit needs at least %d", set.Source, set.Len(), MinImages)
 	}
+	if o.Side < 0 {
+		return nil, fmt.Errorf("the side (%d) cannot be negative", o.Side)
+	}
+	set = set.Resized(o.sizeFor(set.Size))
 	run := Run{Seed: o.Seed, Checkpoints: o.Out, Progress: o.Progress}
 	run.HeldOut, run.Train = set.HoldOut(o.Seed)
 	settings, err := o.Settings(run.Train.Len())
 	if err != nil {
 		return nil, err
 	}
-	device, err := backend.For(settings.work(set.Size))
+	settings.fitTo(run.Train)
+	device, err := backend.For(settings.Work(set.Size))
 	if err != nil {
 		return nil, err
 	}
 	run.Store = func(m *Model) error {
-		if err := m.fitCodePrior(ctx, run.Train); err != nil || o.Out == "" {
+		if err := m.fitCodePrior(ctx, run.Train); err != nil {
+			return err
+		}
+		if err := m.calibrate(ctx, run.HeldOut); err != nil || o.Out == "" {
 			return err
 		}
 		return m.SaveFile(o.Out)
@@ -91,8 +104,8 @@ func Fit(ctx context.Context, set images.Set, o Options) (*Model, error) {
 	return model, err
 }
 
-// work estimates training on images of that size, as for an encoder and three decoders.
-func (s Settings) work(size images.Size) backend.Work {
+// Work estimates training on images of that size, as for an encoder and three decoders.
+func (s Settings) Work(size images.Size) backend.Work {
 	const networks = 4
 	weights, inputs := 0, size.Values()
 	for _, units := range s.Hidden {

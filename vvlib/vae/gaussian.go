@@ -15,11 +15,14 @@ type fixed struct{ design }
 func newFixed(d design) learner { return autoencoder{d, fixed{d}} }
 
 func (f fixed) decode(s net.Scope, z *Node) pixels {
-	mean := f.function(s, "mean", z) // [values, codes]
+	mean := f.mean(s, z) // [values, codes]
 	p := normalPixels(mean, ConstAs(mean, f.method.variance))
 	p.variance = BroadcastToShape(p.variance, mean.Shape())
 	return p
 }
+
+// rawStd starts a standard deviation before its softplus.
+var rawStd = start(atStd).beforePositive(0)
 
 // joint learns the mean and the standard deviation in one decoder.
 type joint struct{ design }
@@ -27,8 +30,8 @@ type joint struct{ design }
 func newJoint(d design) learner { return autoencoder{d, joint{d}} }
 
 func (j joint) decode(s net.Scope, z *Node) pixels {
-	both := j.decoded(s, "decoder", z, 2*j.values) // [2·values, codes]
-	mean, raw := op.Halves(both)                   // [values, codes]
+	both := j.decoded(s, "decoder", z, atMean, rawStd) // [2·values, codes]
+	mean, raw := op.Halves(both)                       // [values, codes]
 	return normalPixels(mean, Square(net.Positive(raw)))
 }
 
@@ -38,8 +41,8 @@ type split struct{ design }
 func newSplit(d design) learner { return autoencoder{d, split{d}} }
 
 func (g split) decode(s net.Scope, z *Node) pixels {
-	mean := g.function(s, "mean", z)             // [values, codes]
-	std := net.Positive(g.function(s, "std", z)) // [values, codes]
+	mean := g.mean(s, z)                                // [values, codes]
+	std := net.Positive(g.decoded(s, "std", z, rawStd)) // [values, codes]
 	return normalPixels(mean, Square(std))
 }
 

@@ -16,7 +16,11 @@ import (
 type code struct{ mean, std *Node }
 
 func (d design) encode(s net.Scope, x *Node) code {
-	both := d.mlp(d.Hidden).Apply(s.In("encoder"), x, 2*d.Latent) // [2·latent, images]
+	encoder := d.mlp(d.Hidden)
+	if d.FromMoments {
+		encoder.OutputBias = narrowCodes
+	}
+	both := encoder.Apply(s.In("encoder"), d.centred(s, x), 2*d.Latent) // [2·latent, images]
 	mean, raw := op.Halves(both)
 	return code{mean, net.Positive(raw)}
 }
@@ -52,7 +56,7 @@ func (d design) codes(s net.Scope, x *Node, n int, from net.Noise, of decoder) (
 // familyCodes lets the family read the encoder's last hidden layer.
 func (d design) familyCodes(s net.Scope, x *Node, n int, from net.Noise, of decoder) (*Node, bound) {
 	images, last := x.Shape().Dim(1), len(d.Hidden)-1
-	features := d.mlp(d.Hidden[:last]).Apply(s.In("encoder"), x, d.Hidden[last]) // [units, images]
+	features := d.mlp(d.Hidden[:last]).Apply(s.In("encoder"), d.centred(s, x), d.Hidden[last]) // [units, images]
 	drawn := d.family.Draw(infer.Site{
 		Scope: s.In("posterior"), Noise: from, Dims: d.Latent, Draws: n, Items: images,
 		Features: net.ELU.Apply(features),

@@ -40,14 +40,17 @@ func (m *Model) streamOf(values []float32) *rand.Rand {
 	return random.Stream(m.Training().Seed, string(key))
 }
 
+func (m *Model) streamsOf(set images.Set) func(i int) *rand.Rand {
+	return func(i int) *rand.Rand { return m.streamOf(set.At(i)) }
+}
+
 // eachReconstruction visits the images of an accepted set in order.
 func (m *Model) eachReconstruction(ctx context.Context, set images.Set, visit func(i int, r reconstruction)) error {
 	graph, err := m.posterior()
 	if err != nil {
 		return err
 	}
-	stream := func(i int) *rand.Rand { return m.streamOf(set.At(i)) }
-	return graph.Each(ctx, set.Pixels, stream, func(i int, outputs [][]float32, rng *rand.Rand) {
+	return graph.Each(ctx, set.Pixels, m.streamsOf(set), func(i int, outputs [][]float32, rng *rand.Rand) {
 		summary, rest := summaryOf(outputs)
 		visit(i, reconstruction{summary, float64(rest[0][0]), rng})
 	})
@@ -65,7 +68,7 @@ func (m *Model) Reconstruct(ctx context.Context, set images.Set) (Prediction, er
 }
 
 // Score gives each image's log density under its posterior predictive, in nats.
-// It is not log p(x), nor a bound on it.
+// It is not log p(x), nor a bound on it, and plain images score highest. Anomalies finds odd images.
 func (m *Model) Score(ctx context.Context, set images.Set) ([]float64, error) {
 	set, err := m.accept(set)
 	if err != nil {
@@ -96,7 +99,7 @@ func (m *Model) Check(ctx context.Context, set images.Set) (check.Scores, error)
 // model from Fit is the Normal that best fits its training codes, and otherwise N(0, I).
 func (m *Model) Sample(ctx context.Context, n int, seed uint64) (Prediction, error) {
 	const setsInMemory = 4 // A prediction's three, and a copy of one as it is written.
-	if most := images.MaxTotal / setsInMemory / m.Size().Values(); n < 1 || n > most {
+	if most := m.Size().MostImages() / setsInMemory; n < 1 || n > most {
 		return Prediction{}, fmt.Errorf("the number of images must be from 1 to %d, not %d", most, n)
 	}
 	graph, err := m.prior()

@@ -1,6 +1,7 @@
 package vae
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
@@ -40,12 +41,21 @@ func (s Settings) Fit(ctx context.Context, device compute.Backend, run Run) (*Mo
 	if run.Train.Len() == 0 || run.HeldOut.Size != run.Train.Size {
 		return nil, errors.New("a fit needs images of one size to train on and to hold out")
 	}
-	l, err := newLearner(s, run.Train.Values())
+	var start []moments
+	if s.FromMoments {
+		start = momentsOf(run.Train)
+	}
+	l, err := newLearner(s, run.Train.Values(), start)
 	if err != nil {
 		return nil, err
 	}
 	phases := l.phases()
-	checkpoints, err := s.checkpointPaths(run, len(phases))
+	for i := range phases {
+		if s.Prior == nil { // A prior of the user's own cannot be compared.
+			phases[i].problem.Identity = fmt.Sprint(modelKind, s, run.Train.Size, start, i)
+		}
+	}
+	checkpoints, err := s.checkpointPaths(ctx, run, len(phases))
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +116,7 @@ func (s Settings) modelOf(device compute.Backend, run Run, report train.Report) 
 }
 
 // checkpointPaths has one for each phase. They are empty if the run keeps none.
-func (s Settings) checkpointPaths(run Run, phases int) ([]string, error) {
+func (s Settings) checkpointPaths(ctx context.Context, run Run, phases int) ([]string, error) {
 	paths := make([]string, phases)
 	if run.Checkpoints == "" {
 		return paths, nil
@@ -117,7 +127,7 @@ func (s Settings) checkpointPaths(run Run, phases int) ([]string, error) {
 		err := json.NewEncoder(hash).Encode(identity)
 		for _, set := range []images.Set{run.Train, run.HeldOut} {
 			for i := 0; err == nil && i < set.Len(); i++ {
-				err = binary.Write(hash, binary.LittleEndian, set.At(i))
+				err = cmp.Or(context.Cause(ctx), binary.Write(hash, binary.LittleEndian, set.At(i)))
 			}
 		}
 		if err != nil {

@@ -39,8 +39,15 @@ type Settings struct {
 
 	// Rate is Adam's learning rate, or its peak if it is annealed.
 	Rate float64 `json:"rate"`
-	// Anneal warms the rate up and then lets it decay; see train.Annealed.
+	// Anneal warms the rate up and then lets it decay along a cosine. Without it or Cooldown the rate is constant.
 	Anneal bool `json:"anneal"`
+	// Cooldown, if not 0, warms the rate up, holds it, and lets it fall in a straight line over this share of the steps.
+	Cooldown float64 `json:"cooldown,omitempty"`
+	// FromMoments starts each pixel at its mean and variance over the training images, and
+	// takes that mean from what the encoder sees. Otherwise all biases start at 0, as in the paper.
+	FromMoments bool `json:"from_moments,omitempty"`
+	// Beta2 is the decay of Adam's mean squared gradient; 0 means 0.999.
+	Beta2 float64 `json:"beta2,omitempty"`
 	// ClipValue limits each element of the gradient; 0 is no limit.
 	ClipValue float64 `json:"clip_value"`
 	// ClipNorm limits the gradient's length; 0 is no limit.

@@ -30,8 +30,8 @@ func Load(from io.Reader) (*Model, error) {
 	if len(members) != 1 {
 		return nil, errors.New("the model is damaged: it must have one set of weights")
 	}
-	work := d.Settings.work(d.Size)
-	work.Rows, work.Steps = blockImages*PredictiveCodes, 0 // There may be any number of images to come.
+	work := d.Settings.Work(d.Size)
+	work.Rows, work.Steps = blockImages(d.Size)*PredictiveCodes, 0 // There may be any number of images to come.
 	device, err := backend.For(work)
 	if err != nil {
 		return nil, err

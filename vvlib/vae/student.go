@@ -15,9 +15,9 @@ func newStudent(d design) learner { return autoencoder{d, student{d}} }
 func (t student) decode(s net.Scope, z *Node) pixels {
 	// The authors' floors. The first keeps the variance finite.
 	const leastDegrees, leastScale = 3, 1e-6
-	degrees := t.positive(s, "freedom", z, leastDegrees) // ν, [values, codes]
+	degrees := t.positive(s, "freedom", z, leastDegrees, at(2*startingShape)) // ν, [values, codes]
 	shape := MulScalar(degrees, 0.5)
-	mean := t.function(s, "mean", z)
-	scale := t.positive(s, "scale", z, leastScale)
+	mean := t.mean(s, z)
+	scale := t.positive(s, "scale", z, leastScale, atStd)
 	return studentPixels(mean, dist.Gamma{Shape: shape, Rate: Mul(shape, Square(scale))})
 }

@@ -36,13 +36,13 @@ func newV3AE(d design) learner {
 // precision is q(λ|z), [values, codes].
 func (v v3ae) precision(s net.Scope, z *Node) dist.Gamma {
 	return dist.Gamma{
-		Shape: v.positive(s, "shape", z, leastShape),
-		Rate:  v.positive(s, "rate", z, v.method.prior.leastRate),
+		Shape: v.positive(s, "shape", z, leastShape, at(startingShape)),
+		Rate:  v.positive(s, "rate", z, v.method.prior.leastRate, atGammaRate),
 	}
 }
 
 func (v v3ae) decode(s net.Scope, z *Node) pixels {
-	mean := v.function(s, "mean", z)
+	mean := v.mean(s, z)
 	return studentPixels(mean, v.precision(s, z))
 }
 
@@ -50,7 +50,7 @@ func (v v3ae) decode(s net.Scope, z *Node) pixels {
 func (v v3ae) objective(s net.Scope, z *Node, batch *train.Batch) *Node {
 	q := v.precision(s, z)
 	x := repeated(batch.Rows, z)                                // [values, codes]
-	mean := v.function(s, "mean", z)                            // [values, codes]
+	mean := v.mean(s, z)                                        // [values, codes]
 	fit := ReduceSum(dist.ExpectedLogLikelihood(x, mean, q), 0) // [codes]
 	return Sub(fit, v.divergence(s, z, q, batch))
 }

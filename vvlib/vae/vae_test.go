@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/gomlx/compute/support/xslices"
+	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/vv/vv/vvlib/images"
@@ -92,6 +93,26 @@ func TestContract(t *testing.T) {
 			checkAlone(t, model, test)
 			checkNewImages(t, model)
 		})
+	}
+}
+
+// After two tiny steps a model is still where it started.
+func TestTheLongBudgetStartsAtThePixelsMoments(t *testing.T) {
+	run := smallRun()
+	for i := range run.Train.Len() {
+		run.Train.At(i)[3] /= 4
+	}
+	for _, method := range []string{"vae", "vae-split", "v3ae-gamma", "v3ae-vbem-star"} {
+		s := vvtest.Must(vae.Options{Method: method, Budget: train.Long, Steps: 2, Rate: 1e-9}.Settings(300))(t)
+		s.Hidden = []int{16}
+		file := saved(t, fitted(t, s, run))
+		model := vvtest.Must(vae.Load(bytes.NewReader(file)))(t)
+		p := vvtest.Must(model.Reconstruct(t.Context(), run.Train.First(1)))(t)
+		for _, pixel := range []int{0, 3} {
+			mean, std := stat.MeanStdDev(mat.Col(nil, pixel, run.Train.Matrix()), nil)
+			vvtest.Near(t, "starting mean of "+method, float64(p.Mean.Pixels[pixel]), mean, 0.04)
+			vvtest.Near(t, "starting std of "+method, float64(p.Std.Pixels[pixel]), std, 0.1*std)
+		}
 	}
 }
 
@@ -222,7 +243,7 @@ func TestBadInputIsRefused(t *testing.T) {
 		"at least 20":              {plain(19, 1), vae.Options{}},
 		"image 3, row 2, column 2": {wild, vae.Options{}},
 		"v3ae-vbem-star":           {plain(30, 1), vae.Options{Method: "gan"}},
-		"quick, laptop, paper":     {plain(30, 1), vae.Options{Budget: "huge"}},
+		"quick, laptop, long":      {plain(30, 1), vae.Options{Budget: "huge"}},
 		"latent size (-1)":         {plain(30, 1), vae.Options{Latent: -1}},
 		"learning rate below":      {plain(30, 1), vae.Options{Budget: train.Quick, Rate: 1e30}},
 	} {

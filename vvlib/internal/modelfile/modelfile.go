@@ -24,7 +24,7 @@ const (
 )
 
 // formats has the format in which each kind of model is written. Every earlier one is read too.
-var formats = map[string]int{"regression": 2, "vae": 1}
+var formats = map[string]int{"regression": 2, "vae": 2}
 
 // Migrator is a description that reads the JSON of every format itself.
 type Migrator interface {
