@@ -8,9 +8,12 @@
 # command if it is not on the PATH. Submitting the same line again resumes, and
 # so does SHARDS=40 with an --array of only the tasks that failed.
 #
+# A task trains one model on each of its two cores, and a `paper` VAE takes up to
+# 2.8 GB. For the toy and uci studies, sbatch --mem=2G is enough.
+#
 #SBATCH --job-name=vv
 #SBATCH --cpus-per-task=2
-#SBATCH --mem=2G
+#SBATCH --mem=8G
 #SBATCH --time=2:00:00
 #SBATCH --requeue
 set -eu

@@ -30,7 +30,7 @@ SlurmdLogFile=$work/slurmd.log
 ProctrackType=proctrack/linuxproc
 SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
-NodeName=localhost CPUs=2 RealMemory=4096
+NodeName=localhost CPUs=2 RealMemory=8192
 PartitionName=all Nodes=localhost Default=YES
 CONF
 mungekey --create --keyfile="$work/munge.key"

@@ -26,7 +26,7 @@ type Run struct {
 	PseudoInputs *mat.Dense
 	// FarVariance is Detlefsen's variance of each target far from the data; nil means 1.
 	FarVariance []float64
-	// Progress, if not nil, is called about once a second, or more often.
+	// Progress, if not nil, is called several times a second.
 	Progress func(train.Progress)
 }
 

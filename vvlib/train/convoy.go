@@ -114,8 +114,12 @@ func (c *convoy) call(requests []request, lanes int) {
 // adjustPace aims at calls that are short enough for progress and checkpoints, and long enough
 // to pay for themselves. A call copies every weight, so a large model takes longer ones.
 func (c *convoy) adjustPace(steps int, took time.Duration) {
-	const shortestCall, perWeight, fastestGrowth = 200 * time.Millisecond, 400 * time.Nanosecond, 8
-	aim := shortestCall + time.Duration(c.phase.size)*perWeight
+	const (
+		shortestCall, longestCall = 200 * time.Millisecond, 2500 * time.Millisecond
+		perWeight                 = time.Microsecond // Some fifty times the cost of the copy.
+		fastestGrowth             = 8
+	)
+	aim := min(longestCall, shortestCall+time.Duration(c.phase.size)*perWeight)
 	growth := min(fastestGrowth, aim.Seconds()/took.Seconds())
 	c.Lock()
 	defer c.Unlock()

@@ -13,7 +13,7 @@ import (
 func (p *phase) capacity() int {
 	const (
 		mostSteps       = 1024
-		mostWeightSteps = 1 << 27 // Weights times steps: a second or so of work.
+		mostWeightSteps = 1 << 29 // Weights times steps: a few seconds of work.
 		usualValues     = 1 << 19 // In a chunk's arrays.
 	)
 	mostValues := max(usualValues, 2*p.size) // A call copies the weights anyway.

@@ -116,7 +116,13 @@ func (m *model) step(t *Node) {
 	loss := weightedSum(losses, scaled(op.Pick(m.steps.weights, t), m.moving))
 	gradients := autodiff.Gradient(loss, state.weights...)
 
-	adam := m.problem.adamSteps(scaled(op.Pick(m.steps.rates, t), m.moving), gradients)
+	rates := scaled(op.Pick(m.steps.rates, t), m.moving) // [groups]
+	const largeModel = 1 << 18                           // Weights.
+	if m.size >= largeModel {
+		// XLA copies a weight before it updates it, unless all that read it must come first.
+		rates = op.After(rates, gradients)
+	}
+	adam := m.problem.adamSteps(rates, gradients)
 	for i, weight := range state.weights {
 		next, followsBatches := running[m.trained[i].Name]
 		switch {

@@ -78,7 +78,7 @@ type Job struct {
 	// it ends, and resumes from. It must belong to this very job.
 	Checkpoint string
 
-	// Progress, if not nil, is called about once a second, or more often.
+	// Progress, if not nil, is called several times a second, and every few seconds for a large model.
 	Progress func(Progress)
 }
 

@@ -6,7 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
+	"math"
 	"strings"
 	"time"
 
@@ -49,8 +49,8 @@ func (r Result) String() string {
 		r.Name, r.MsPerModelStep, r.Models, r.Backend, r.CompileSeconds)
 }
 
-// Step trains one model of a method on each core, on noise. The VAEs that share
-// a name with a regression method are "vae:student" and "vae:detlefsen".
+// Step trains a method on noise, with a model on each core or several on a GPU.
+// The VAEs that share a name with a regression method are "vae:student" and "vae:detlefsen".
 func (o Options) Step(ctx context.Context, method string) (Result, error) {
 	const widest = 1000
 	o.Features, o.Targets = cmp.Or(o.Features, 13), cmp.Or(o.Targets, 1)
@@ -60,29 +60,30 @@ func (o Options) Step(ctx context.Context, method string) (Result, error) {
 		return Result{}, fmt.Errorf(
 			"features, targets and latent variables must be from 1 to %d, and the time positive", widest)
 	}
-	result := Result{Name: strings.ToLower(method), Models: runtime.GOMAXPROCS(0)}
-	fit, err := named(&result, o)
+	m, err := named(strings.ToLower(method), o)
 	if err != nil {
 		return Result{}, err
 	}
-	work := backend.Work{Models: result.Models}
+	work := m.work
+	work.Steps, work.Models = 0, math.MaxInt // Long work, on every worker that there is.
 	device, err := backend.For(work)
 	if err != nil {
 		return Result{}, err
 	}
-	result.Backend = backend.Name(device)
 
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	c := &clock{duration: o.Duration, stop: stop, laps: make([]lap, result.Models)}
+	c := &clock{duration: o.Duration, stop: stop}
 	began := time.Now()
-	err = work.OnWorkers(ctx, func(ctx context.Context, device compute.Backend, worker, _ int) error {
-		return fit(ctx, device, uint64(worker), func(p train.Progress) { c.note(worker, p.Step) })
+	err = work.OnWorkers(ctx, func(ctx context.Context, device compute.Backend, worker, workers int) error {
+		return m.fit(ctx, device, uint64(worker), func(p train.Progress) { c.note(worker, workers, p.Step) })
 	})
 	if !errors.Is(err, errTimeUp) {
 		return Result{}, cmp.Or(err, errors.New("training ended before the time was up"))
 	}
-	result.MsPerModelStep = 1e3 / c.stepsPerSecond()
-	result.CompileSeconds = c.started.Sub(began).Seconds()
-	return result, nil
+	return Result{
+		Name: strings.ToLower(method), Features: m.features, Targets: m.targets, Codes: m.codes,
+		Models: len(c.laps), Backend: backend.Name(device),
+		MsPerModelStep: 1e3 / c.stepsPerSecond(), CompileSeconds: c.started.Sub(began).Seconds(),
+	}, nil
 }

@@ -30,12 +30,16 @@ type mark struct {
 	at   time.Time
 }
 
-// compiledBy is a step that no model reaches before its last compilation.
-const compiledBy = 4
+// compiledBy is a step that no model reaches before its last compilation. That is in its first call,
+// of four steps, or on a GPU in its second, which all the models share.
+const compiledBy = 5
 
-func (c *clock) note(model, step int) {
+func (c *clock) note(model, models, step int) {
 	c.Lock()
 	defer c.Unlock()
+	if c.laps == nil {
+		c.laps = make([]lap, models)
+	}
 	l, now := &c.laps[model], mark{step, time.Now()}
 	l.compiled = step >= compiledBy
 	if slices.ContainsFunc(c.laps, func(l lap) bool { return !l.compiled }) {

@@ -12,6 +12,7 @@ import (
 	"github.com/gomlx/compute/support/xslices"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/vv/vv/vvlib/backend"
 	"github.com/vv/vv/vvlib/images"
 	"github.com/vv/vv/vvlib/internal/dlgm"
 	"github.com/vv/vv/vvlib/internal/random"
@@ -20,33 +21,38 @@ import (
 	"github.com/vv/vv/vvlib/vae"
 )
 
-// fitFunc trains one model until it is canceled.
-type fitFunc func(ctx context.Context, device compute.Backend, seed uint64, progress func(train.Progress)) error
+// model is a method at the size that is timed.
+type model struct {
+	features, targets, codes int
+	work                     backend.Work
+	// fit trains until it is canceled.
+	fit func(ctx context.Context, device compute.Backend, seed uint64, progress func(train.Progress)) error
+}
 
 // endless is a budget that no machine spends in the time.
 func (o Options) endless() int { return int((o.Duration + 10*time.Second) / (10 * time.Microsecond)) }
 
-func named(r *Result, o Options) (fitFunc, error) {
-	fit, err := regression(r, o)
+func named(method string, o Options) (model, error) {
+	m, err := regression(method, o)
 	if err == nil {
-		return fit, nil
+		return m, nil
 	}
 	autoencoders := xslices.Map(vae.Methods(), vae.Method.String)
-	if name := strings.ToLower(strings.TrimPrefix(r.Name, "vae:")); slices.Contains(autoencoders, name) {
-		return autoencoder(r, name, o)
+	if name := strings.TrimPrefix(method, "vae:"); slices.Contains(autoencoders, name) {
+		return autoencoder(name, o)
 	}
-	if slices.Contains(dlgm.Methods(), r.Name) {
-		return binaryImages(r, o)
+	if slices.Contains(dlgm.Methods(), method) {
+		return binaryImages(method, o)
 	}
-	return nil, fmt.Errorf("%w, and for images %s", err, strings.Join(append(autoencoders, dlgm.Methods()...), ", "))
+	return model{}, fmt.Errorf("%w, and for images %s", err, strings.Join(append(autoencoders, dlgm.Methods()...), ", "))
 }
 
-func regression(r *Result, o Options) (fitFunc, error) {
-	settings, err := regress.Defaults(r.Name, rows)
+func regression(method string, o Options) (model, error) {
+	settings, err := regress.Defaults(method, rows)
 	settings.Steps, settings.Detlefsen.WarmUp = o.endless(), 0
 	settings.Patience, settings.AlwaysDraw = 0, o.AlwaysDraw
-	r.Features, r.Targets = o.Features, o.Targets
-	return func(ctx context.Context, device compute.Backend, seed uint64, progress func(train.Progress)) error {
+	m := model{features: o.Features, targets: o.Targets}
+	m.fit = func(ctx context.Context, device compute.Backend, seed uint64, progress func(train.Progress)) error {
 		rng := random.Stream(seed, "bench")
 		noise := func(columns int) *mat.Dense {
 			m := mat.NewDense(rows, columns, nil)
@@ -61,7 +67,8 @@ func regression(r *Result, o Options) (fitFunc, error) {
 		defer trainer.Close()
 		_, err = trainer.Fit(ctx, regress.Run{Seed: seed, Train: sample, Progress: progress})
 		return err
-	}, err
+	}
+	return m, err
 }
 
 var size = images.Size{Height: 28, Width: 28, Channels: 1}
@@ -74,25 +81,27 @@ func noisyImages(seed uint64) images.Set {
 	return set
 }
 
-func autoencoder(r *Result, method string, o Options) (fitFunc, error) {
+func autoencoder(method string, o Options) (model, error) {
 	settings, err := vae.Options{Method: method, Budget: train.Paper}.Settings(rows)
 	settings.Batch, settings.Codes = 256, cmp.Or(o.Codes, settings.Codes)
 	settings.Steps, settings.CheckEvery = o.endless(), o.endless()
-	r.Features, r.Targets, r.Codes = size.Values(), size.Values(), settings.Codes
-	return func(ctx context.Context, device compute.Backend, seed uint64, progress func(train.Progress)) error {
+	m := model{features: size.Values(), targets: size.Values(), codes: settings.Codes}
+	m.fit = func(ctx context.Context, device compute.Backend, seed uint64, progress func(train.Progress)) error {
 		set := noisyImages(seed)
 		_, err := settings.Fit(ctx, device, vae.Run{Seed: seed, Train: set, HeldOut: set.First(1), Progress: progress})
 		return err
-	}, err
+	}
+	return m, err
 }
 
-func binaryImages(r *Result, o Options) (fitFunc, error) {
-	settings, _, err := dlgm.Defaults(r.Name, train.Laptop)
+func binaryImages(method string, o Options) (model, error) {
+	settings, _, err := dlgm.Defaults(method, train.Laptop)
 	settings.Steps, settings.Latents[0] = o.endless(), cmp.Or(o.Latent, settings.Latents[0])
-	r.Features, r.Targets = size.Values(), size.Values()
-	return func(ctx context.Context, device compute.Backend, seed uint64, progress func(train.Progress)) error {
+	m := model{features: size.Values(), targets: size.Values()}
+	m.fit = func(ctx context.Context, device compute.Backend, seed uint64, progress func(train.Progress)) error {
 		set := dlgm.Binarize(noisyImages(seed), random.Stream(seed, "binarisation"))
 		_, err := settings.Fit(ctx, device, dlgm.Run{Seed: seed, Train: set, HeldOut: set.First(1), Progress: progress})
 		return err
-	}, err
+	}
+	return m, err
 }

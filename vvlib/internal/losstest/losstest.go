@@ -17,6 +17,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/vv/vv/vvlib/backend"
 	"github.com/vv/vv/vvlib/internal/bind"
 	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/internal/vvtest"
@@ -113,9 +114,13 @@ func (o Objective) CheckGradients(t *testing.T) {
 }
 
 // CheckBackendsAgree compares the loss and gradients on XLA and Go, or skips the test.
+// XLA runs on the GPU if that is the backend under test.
 func (o Objective) CheckBackendsAgree(t *testing.T) {
 	t.Helper()
-	xla, embedded := vvtest.XLA(t), vvtest.Go(t)
+	xla, embedded := vvtest.Backend(t), vvtest.Go(t)
+	if backend.Name(xla) != "xla:cuda" {
+		xla = vvtest.XLA(t)
+	}
 	got, want := o.Compile(t, xla, dtypes.Float32)(o.Weights), o.Compile(t, embedded, dtypes.Float32)(o.Weights)
 	for i := range want {
 		tolerance := 1e-4 * (0.1 + floats.Norm(want[i], 2))

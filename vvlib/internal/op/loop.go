@@ -91,3 +91,12 @@ func Put(x, i, value *Node) *Node {
 	}
 	return DynamicUpdateSlice(x, InsertAxes(value, 0), starts)
 }
+
+// After is x, but cannot be computed before the others are. They must be finite.
+func After(x *Node, others []*Node) *Node {
+	for _, other := range others {
+		first := Slice(other, slices.Repeat([]SliceAxisSpec{AxisElem(0)}, other.Rank())...)
+		x = Add(x, Mul(Reshape(first), ScalarZero(x.Graph(), x.DType())))
+	}
+	return x
+}
