@@ -8,7 +8,7 @@ KERNEL := .venv/share/jupyter/kernels/vv
 # Links in .venv to the kernel, the HTML exporter and JupyterLab's settings, which are all in kernels/.
 JUPYTER := $(KERNEL) .venv/etc/jupyter/jupyter_config.py .venv/share/jupyter/lab/settings/overrides.json
 
-.PHONY: notebooks save-notebooks lab test test-kernels test-browser test-slurm build dist clean
+.PHONY: notebooks save-notebooks lab test test-kernels test-browser test-gpu test-slurm build dist clean
 
 # Runs every notebook from scratch and writes build/site/index.html.
 notebooks: $(JUPYTER)
@@ -34,6 +34,10 @@ test-kernels: $(JUPYTER)
 test-browser: $(JUPYTER) .venv/bin/gopls .venv/installed-test
 	go build ./vvlib/notebook
 	.venv/bin/python -m unittest discover -s kernels -p test_browser.py $(TEST_FLAGS)
+
+# Needs an NVIDIA GPU; see environment.md.
+test-gpu:
+	bench/gpu.sh
 
 # Needs root, and Debian's slurm-wlm.
 test-slurm: build

@@ -17,8 +17,10 @@ type lane struct {
 // queue hands out trials so that workers stay on cells of their own, and each
 // cell is compiled once. Workers share a cell only when no other is left.
 type queue struct {
-	mutex       sync.Mutex
-	lanes       []*lane
+	mutex sync.Mutex
+	lanes []*lane
+	// together sends workers to the same cell, as on a GPU, where its trials can share their calls.
+	together    bool
 	workers     int
 	done, total int                 // Trials of this shard, those of earlier runs included.
 	seconds     map[cellKey]average // Of a trial. An empty name in a key stands for any.
@@ -34,7 +36,7 @@ func (q *queue) take(current *lane) (next *lane, trial int) {
 	defer q.mutex.Unlock()
 	next = current
 	if next == nil || len(next.waiting) == 0 {
-		next = q.quietestLane()
+		next = q.openLane()
 	}
 	if next == nil {
 		return nil, 0
@@ -45,11 +47,23 @@ func (q *queue) take(current *lane) (next *lane, trial int) {
 	return next, trial
 }
 
-// quietestLane has a trial waiting and the fewest running.
-func (q *queue) quietestLane() *lane {
+func (q *queue) setWorkers(workers int) {
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+	q.workers = workers
+}
+
+// openLane has a trial waiting. It is the one with the fewest running, or the first if workers stay together.
+func (q *queue) openLane() *lane {
 	var quietest *lane
 	for _, l := range q.lanes {
-		if len(l.waiting) > 0 && (quietest == nil || l.running < quietest.running) {
+		if len(l.waiting) == 0 {
+			continue
+		}
+		if q.together {
+			return l
+		}
+		if quietest == nil || l.running < quietest.running {
 			quietest = l
 		}
 	}

@@ -42,7 +42,11 @@ func (s Study) run(ctx context.Context, request Request, options Options) error 
 	if err != nil {
 		return err
 	}
-	work := backend.Work{Models: len(request.ownKeys())} // Long work, with a model on each core.
+	var work backend.Work
+	if s.work != nil {
+		work = s.work(request.Budget)
+	}
+	work.Models = len(request.ownKeys())
 	device, err := backend.For(work)
 	if err != nil {
 		return err
@@ -57,7 +61,12 @@ func (s Study) run(ctx context.Context, request Request, options Options) error 
 			Started: time.Now().UTC().Truncate(time.Second),
 			Data:    map[string]string{},
 		},
-		queue: &queue{workers: runtime.GOMAXPROCS(0), seconds: map[cellKey]average{}, progress: options.Progress},
+		queue: &queue{
+			together: backend.Name(device) == "xla:cuda",
+			workers:  runtime.GOMAXPROCS(0),
+			seconds:  map[cellKey]average{},
+			progress: options.Progress,
+		},
 	}
 	if err := r.loadCells(ctx, conditions{request.Protocol, request.Budget, options.Store, options.Out}); err != nil {
 		return err
@@ -65,7 +74,8 @@ func (s Study) run(ctx context.Context, request Request, options Options) error 
 	if err := r.begin(); err != nil {
 		return err
 	}
-	return work.OnWorkers(ctx, func(ctx context.Context, device compute.Backend, _, _ int) error {
+	return work.OnWorkers(ctx, func(ctx context.Context, device compute.Backend, _, workers int) error {
+		r.queue.setWorkers(workers)
 		return r.work(ctx, device)
 	})
 }

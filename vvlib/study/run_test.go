@@ -146,6 +146,17 @@ func TestTheLockShutsNoOtherUserOut(t *testing.T) {
 	}
 }
 
+func TestWorkersTakeCellsOfTheirOwnButOnAGPU(t *testing.T) {
+	for _, together := range []bool{false, true} {
+		q := queue{together: together, lanes: []*lane{{waiting: []int{0, 1}}, {waiting: []int{0, 1}}}}
+		first, _ := q.take(nil)
+		second, _ := q.take(nil)
+		if (first == second) != together {
+			t.Errorf("with together %v, the workers share a cell: %v", together, first == second)
+		}
+	}
+}
+
 func TestTrialsAreNamedInRanges(t *testing.T) {
 	var keys []Key
 	for _, n := range []int{0, 1, 2, 5, 7, 8} {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gomlx/compute"
 
+	"github.com/vv/vv/vvlib/backend"
 	"github.com/vv/vv/vvlib/dataset"
 	"github.com/vv/vv/vvlib/train"
 )
@@ -26,6 +27,8 @@ type Study struct {
 
 	// labels holds the names that the paper's tables give the methods.
 	labels map[string]string
+	// work estimates one model's training under a budget. Nil means long work on a small model.
+	work func(train.Budget) backend.Work
 	// load prepares one data set.
 	load loader
 }
