@@ -10,9 +10,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// MaxTotal is for Size.MostImages.
-const MaxTotal = maxTotal
-
 // The limits on what is read.
 const (
 	// maxValues is the most values in one image: 256×256 in grey, or 147×147 in colour.

@@ -106,10 +106,9 @@ func (c *columnReader) add(cell records.Cell, whole bool) (bytes int) {
 		written, bytes = c.share(written)
 	}
 
-	row := len(c.Numbers)
+	c.Texts = c.appendLazily(c.Texts, text)
+	c.written = c.appendLazily(c.written, written)
 	c.Numbers = append(c.Numbers, value)
-	c.Texts = appendLazily(c.Texts, row, text)
-	c.written = appendLazily(c.written, row, written)
 	if c.Texts != nil {
 		bytes += stringBytes
 	}
@@ -149,13 +148,13 @@ func (c *columnReader) share(text string) (string, int) {
 	return text, len(text)
 }
 
-// appendLazily leaves a list of nothing but "" nil.
-func appendLazily(texts []string, row int, text string) []string {
+// appendLazily adds a row's text to a list that stays nil while it would hold nothing but "".
+func (c *columnReader) appendLazily(texts []string, text string) []string {
 	if texts == nil && text == "" {
 		return nil
 	}
 	if texts == nil {
-		texts = make([]string, row, row+1)
+		texts = make([]string, len(c.Numbers), cap(c.Numbers))
 	}
 	return append(texts, text)
 }
@@ -257,20 +256,15 @@ func (c *columnReader) sharedUnit() (unit string, numeric bool) {
 	return unit, true
 }
 
-// finished returns the block's column.
-func (c *columnReader) finished() Column {
+// endBlock hands the block's cells over, and remembers if they had to be read without the column's own word.
+func (c *columnReader) endBlock() Column {
 	column := c.Column
 	if !slices.ContainsFunc(column.Texts, func(text string) bool { return text != "" }) {
 		column.Texts = nil
 	}
-	return column
-}
-
-// beginBlock lets go of the last block, but remembers if that had to be read without the column's own word.
-func (c *columnReader) beginBlock() {
-	s := c.style
-	if c.earlier == nil && (s.unsureMark != 0 && s.mark == 0 || s.unsureOrder && s.order == "") {
-		c.earlier = &s
+	if s := c.style; c.earlier == nil && (s.unsureMark != 0 && s.mark == 0 || s.unsureOrder && s.order == "") {
+		c.earlier = new(s)
 	}
 	c.Numbers, c.Texts, c.written, c.unsure = nil, nil, nil, nil
+	return column
 }

@@ -77,11 +77,11 @@ func (t *Table) noColumn(name string) error {
 	return fmt.Errorf("%s has no column %q; its columns are %s", t.Source, name, strings.Join(names, ", "))
 }
 
-func (t *Table) checkNames() error {
-	seen := make(map[string]int, len(t.Columns))
-	for j, c := range t.Columns {
+func checkNames(columns []Column) error {
+	seen := make(map[string]int, len(columns))
+	for j, c := range columns {
 		if first, ok := seen[c.Name]; ok {
-			return fmt.Errorf("%s: columns %d and %d are both named %.60q", t.Source, first+1, j+1, c.Name)
+			return fmt.Errorf("columns %d and %d are both named %.60q", first+1, j+1, c.Name)
 		}
 		seen[c.Name] = j
 	}

@@ -25,9 +25,10 @@ type Reader struct {
 	columns   []*columnReader
 	notes     []string
 
-	pending []records.Record // Rows that were read ahead.
-	ended   bool             // The source has no rows but those.
-	whole   bool             // One block takes all rows, so it should keep no more of their text than it needs.
+	pending  []records.Record // Rows that were read ahead.
+	ended    bool             // The source has no rows but those.
+	lastRows int              // Of the last block.
+	whole    bool             // One block takes all rows, so it should keep no more of their text than it needs.
 }
 
 // NewReader works out a table's layout from its first rows. Errors will call it source.
@@ -41,7 +42,7 @@ func (o Options) NewReader(from io.Reader, source string) (*Reader, error) {
 	} else if err != nil {
 		return nil, r.named(err)
 	}
-	return r, r.block().checkNames()
+	return r, nil
 }
 
 var errEmpty = errors.New("empty")
@@ -85,6 +86,9 @@ func (r *Reader) open(from io.Reader, o Options) (err error) {
 	case len(columns) > MaxColumns:
 		return fmt.Errorf("it has %d columns; the limit is %d", len(columns), MaxColumns)
 	}
+	if err := checkNames(columns); err != nil {
+		return err
+	}
 	for j, c := range columns {
 		r.addColumn(c).survey(r.pending, j)
 	}
@@ -125,26 +129,21 @@ func (r *Reader) Next(n int) (*Table, error) {
 	}
 	lines = r.dropTotal(lines)
 
-	t := r.block()
-	t.lines, t.Notes = lines, r.Notes()
-	for _, c := range r.columns {
-		c.beginBlock()
+	t := &Table{Source: r.name, HasHeader: r.hasHeader, Notes: r.Notes(), lines: lines}
+	t.Columns = make([]Column, len(r.columns))
+	for j, c := range r.columns {
+		t.Columns[j] = c.endBlock()
 	}
 	return t, nil
 }
 
-// block makes a table of the cells that the columns hold.
-func (r *Reader) block() *Table {
-	t := &Table{Source: r.name, HasHeader: r.hasHeader, Columns: make([]Column, len(r.columns))}
-	for j, c := range r.columns {
-		t.Columns[j] = c.finished()
-	}
-	return t
-}
-
 // readRows gives up to n rows to the columns, and returns their places in the source.
 func (r *Reader) readRows(n int) (lines []int32, err error) {
-	lines = []int32{}
+	likely := min(n, max(r.lastRows, len(r.pending)))
+	lines = make([]int32, 0, likely)
+	for _, c := range r.columns {
+		c.Numbers = make([]float64, 0, likely)
+	}
 	held := 0
 	for len(lines) < n {
 		row, err := r.nextRow()
@@ -165,6 +164,7 @@ func (r *Reader) readRows(n int) (lines []int32, err error) {
 		}
 		lines = append(lines, int32(row.Line))
 	}
+	r.lastRows = len(lines)
 	if len(r.pending) == 0 {
 		_, err = r.readAhead() // To know whether this block is the last.
 	}

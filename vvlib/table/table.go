@@ -76,24 +76,10 @@ func New(source string, columns ...Column) (*Table, error) {
 				source, c.Name, len(c.Numbers), columns[0].Name, t.Len())
 		}
 	}
-	return t, t.checkNames()
-}
-
-// FromRows builds a table from rows of numbers, one for each name.
-func FromRows(source string, names []string, rows [][]float64) (*Table, error) {
-	columns := make([]Column, len(names))
-	for j, name := range names {
-		columns[j] = Column{Name: name, Numbers: make([]float64, len(rows))}
+	if err := checkNames(columns); err != nil {
+		return nil, fmt.Errorf("%s: %w", source, err)
 	}
-	for i, row := range rows {
-		if len(row) != len(names) {
-			return nil, fmt.Errorf("%s, row %d: expected %d values, found %d", source, i+1, len(names), len(row))
-		}
-		for j, value := range row {
-			columns[j].Numbers[i] = value
-		}
-	}
-	return New(source, columns...)
+	return t, nil
 }
 
 // Len is the number of rows.

@@ -117,8 +117,9 @@ func (s NameSet) Header(rows []Record) int {
 		return -1
 	}
 	best, bestCount := -1, len(s)/2
+	found := make(map[string]bool, len(s))
 	for i, r := range rows {
-		found := make(map[string]bool, len(s))
+		clear(found)
 		for _, cell := range r.Cells {
 			if name := spelling.FoldName(cell.String()); s[name] {
 				found[name] = true

@@ -98,14 +98,14 @@ func (l *lineReader) read() (Record, error) {
 			continue // A line of spaces is blank, but "" is a missing cell.
 		}
 		column, err := l.checkQuotes(raw, fields)
-		if err == nil && !l.isText(string(raw)) {
-			column = slices.IndexFunc(fields, func(field string) bool { return !l.isText(field) })
+		if err == nil && !l.isText(raw) {
+			column = slices.IndexFunc(fields, func(field string) bool { return !l.isText([]byte(field)) })
 			err = l.encodingError(fields[max(0, column)])
 		}
 		if err != nil {
 			return Record{}, fmt.Errorf("row %d, column %d: %w", line, column+1, err)
 		}
-		l.cells = l.cells[:0]
+		l.cells = slices.Grow(l.cells[:0], len(fields))
 		for _, field := range fields {
 			l.cells = append(l.cells, Cell{Text: strings.TrimSpace(field)})
 		}
@@ -132,11 +132,11 @@ func (l *lineReader) checkQuotes(raw []byte, fields []string) (column int, err e
 }
 
 // isText is false for bytes that are not valid in the file's encoding, which a decoder turns into U+FFFD.
-func (l *lineReader) isText(text string) bool {
+func (l *lineReader) isText(text []byte) bool {
 	if l.encoding != "" {
-		return !strings.ContainsRune(text, utf8.RuneError)
+		return !bytes.ContainsRune(text, utf8.RuneError)
 	}
-	return utf8.ValidString(text)
+	return utf8.Valid(text)
 }
 
 func (l *lineReader) encodingError(field string) error {
