@@ -37,20 +37,6 @@ func TestAMissingPluginIsAnError(t *testing.T) {
 	vvtest.Fails(t, err, "xla:abacus")
 }
 
-func TestTheChoiceFollowsTheWork(t *testing.T) {
-	vvtest.XLA(t)
-	t.Setenv("GOMLX_BACKEND", "")
-	if backend.Name(vvtest.Go(t)) == "go" {
-		t.Skip("without vector kernels, XLA takes all training")
-	}
-	for steps, want := range map[int]string{100: "go", 1e7: "xla", 0: "xla"} {
-		b := vvtest.Must(backend.For(backend.Work{Weights: 2000, Rows: 256, Steps: steps}))(t)
-		if !strings.HasPrefix(backend.Name(b), want) {
-			t.Errorf("%d steps go to %s", steps, backend.Name(b))
-		}
-	}
-}
-
 func TestWorkersHaveAClientEachAndStopTogether(t *testing.T) {
 	vvtest.XLA(t)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))

@@ -19,7 +19,7 @@ type Work struct {
 	Weights int
 	// Rows is how many rows pass through the weights in one step: the batch, times the draws of each row.
 	Rows int
-	// Steps is the number of steps of one model. 0 means that they are many, or not known.
+	// Steps is the likely number of steps of one model. 0 means that they are many, or not known.
 	Steps int
 	// Models is how many models train side by side, on a core each. 0 means one, with the machine to itself.
 	Models int
@@ -29,15 +29,18 @@ type Work struct {
 	Backend string
 }
 
-// The thresholds come from the timings in docs/speed.md.
+// docs/speed.md has the timings behind these thresholds.
 const (
-	// briefFlops is the most work that the Go backend ends sooner than XLA compiles and ends it.
-	briefFlops = 3e11
+	// Brief work has at most this many steps and operations. The Go backend ends it before XLA makes up
+	// for the seconds that it takes to compile.
+	briefSteps, briefFlops = 20_000, 3e11
 	// largeStepFlops is the smallest step that gains from more cores than one on the Go backend.
 	largeStepFlops = 1e8
-	// A wide step has at least this many rows and weights. With AVX-512 the Go backend
-	// takes it faster than XLA, which loses time on getting the memory for it at each call.
-	wideRows, wideWeights = 2048, 1 << 18
+
+	// With AVX-512, the Go backend's products are as fast as XLA's. XLA still gains by fusing operations on
+	// a small model, and on a step of many operations. It loses that again on a step of very many rows,
+	// for which it gets fresh memory at every call.
+	smallWeights, heavyStepFlops, manyRows = 1 << 15, 5e8, 2048
 )
 
 // On a GPU, gpuModels train at once, unless a step has gpuStepFlops and so fills it alone. Neither is measured.
@@ -47,14 +50,16 @@ const gpuModels, gpuStepFlops = 8, 1e9
 // and twice as many in the backward pass.
 func (w Work) stepFlops() float64 { return 6 * float64(w.Weights) * float64(w.Rows) }
 
+var hasAVX512 = cpuid.CPU.Has(cpuid.AVX512F)
+
 // preferences lists the plugins that should end the work sooner than the Go backend, best first.
 func (w Work) preferences() []string {
-	isBrief := w.Steps > 0 && float64(w.Steps)*w.stepFlops() < briefFlops
-	isWide := w.Rows >= wideRows && w.Weights >= wideWeights
+	isBrief := 0 < w.Steps && w.Steps <= briefSteps && float64(w.Steps)*w.stepFlops() <= briefFlops
+	fusingPays := w.Weights < smallWeights || (w.stepFlops() >= heavyStepFlops && w.Rows < manyRows)
 	switch {
 	case vectorKernels && isBrief:
 		return nil
-	case vectorKernels && isWide && cpuid.CPU.Has(cpuid.AVX512F):
+	case vectorKernels && hasAVX512 && !fusingPays:
 		return []string{"cuda"}
 	}
 	return []string{"cuda", "cpu"}

@@ -15,6 +15,7 @@ import (
 	"github.com/vv/vv/vvlib/backend"
 	"github.com/vv/vv/vvlib/images"
 	"github.com/vv/vv/vvlib/internal/dlgm"
+	"github.com/vv/vv/vvlib/internal/estimator"
 	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/regress"
 	"github.com/vv/vv/vvlib/train"
@@ -52,6 +53,7 @@ func regression(method string, o Options) (model, error) {
 	settings.Steps, settings.Detlefsen.WarmUp = o.endless(), 0
 	settings.Patience, settings.AlwaysDraw = 0, o.AlwaysDraw
 	m := model{features: o.Features, targets: o.Targets}
+	m.work = settings.Work(estimator.Shape{Rows: rows, Inputs: o.Features, Targets: o.Targets})
 	m.fit = func(ctx context.Context, device compute.Backend, seed uint64, progress func(train.Progress)) error {
 		rng := random.Stream(seed, "bench")
 		noise := func(columns int) *mat.Dense {
@@ -85,7 +87,7 @@ func autoencoder(method string, o Options) (model, error) {
 	settings, err := vae.Options{Method: method, Budget: train.Paper}.Settings(rows)
 	settings.Batch, settings.Codes = 256, cmp.Or(o.Codes, settings.Codes)
 	settings.Steps, settings.CheckEvery = o.endless(), o.endless()
-	m := model{features: size.Values(), targets: size.Values(), codes: settings.Codes}
+	m := model{features: size.Values(), targets: size.Values(), codes: settings.Codes, work: settings.Work(size)}
 	m.fit = func(ctx context.Context, device compute.Backend, seed uint64, progress func(train.Progress)) error {
 		set := noisyImages(seed)
 		_, err := settings.Fit(ctx, device, vae.Run{Seed: seed, Train: set, HeldOut: set.First(1), Progress: progress})
@@ -97,7 +99,7 @@ func autoencoder(method string, o Options) (model, error) {
 func binaryImages(method string, o Options) (model, error) {
 	settings, _, err := dlgm.Defaults(method, train.Laptop)
 	settings.Steps, settings.Latents[0] = o.endless(), cmp.Or(o.Latent, settings.Latents[0])
-	m := model{features: size.Values(), targets: size.Values()}
+	m := model{features: size.Values(), targets: size.Values(), work: settings.Work(size)}
 	m.fit = func(ctx context.Context, device compute.Backend, seed uint64, progress func(train.Progress)) error {
 		set := dlgm.Binarize(noisyImages(seed), random.Stream(seed, "binarisation"))
 		_, err := settings.Fit(ctx, device, dlgm.Run{Seed: seed, Train: set, HeldOut: set.First(1), Progress: progress})
