@@ -66,14 +66,15 @@ def wrk_script(media_type: str, body: str) -> str:
     return f'wrk.method = "POST"\nwrk.headers["Content-Type"] = "{media_type}"\nwrk.body = [==[{body}]==]\n'
 
 
-def load(address: str, seconds: int) -> tuple[str, str]:
-    """Requests a second, and the 99th percentile of their latency."""
+def load(address: str, seconds: int) -> tuple[str, str, int]:
+    """Requests a second, the 99th percentile of their latency, and how many failed or took over 2 s."""
     command = ["wrk", "-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "--latency", "-s", "post.lua", f"{address}/predict"]
     report = subprocess.check_output(command, text=True)
     figures = re.search(r"99%\s+(\S+).*Requests/sec:\s+(\d+)", report, re.DOTALL)
-    if not figures or "Non-2xx" in report or "Socket errors" in report:
+    if not figures:
         sys.exit(report)
-    return figures[2], figures[1]
+    failures = re.findall(r"(?:responses:|connect|read|write|timeout) (\d+)", report)
+    return figures[2], figures[1], sum(map(int, failures))
 
 
 def load_server(seconds: int) -> None:
@@ -87,14 +88,14 @@ def load_server(seconds: int) -> None:
         try:
             assert server.stderr
             address = server.stderr.readline().split()[-1]
-            print("seconds,body,requests_per_second,latency_99,resident_megabytes")
+            print("seconds,body,requests_per_second,latency_99,failed,resident_megabytes")
             for turn in range(seconds // stretch):
                 media_type, body = bodies[turn % len(bodies)]
                 Path("post.lua").write_text(wrk_script(media_type, body))
-                rate, latency = load(address, stretch)
+                rate, latency, failed = load(address, stretch)
                 pages = int(Path(f"/proc/{server.pid}/statm").read_text().split()[1])
                 megabytes = pages * os.sysconf("SC_PAGE_SIZE") / 1e6
-                print(f"{(turn + 1) * stretch},{media_type},{rate},{latency},{megabytes:.0f}", flush=True)
+                print(f"{(turn + 1) * stretch},{media_type},{rate},{latency},{failed},{megabytes:.0f}", flush=True)
         finally:
             server.terminate()
 

@@ -85,6 +85,9 @@ func (c Comparison) score(ctx context.Context, method string, fold int, training
 	options.Method = method
 	options.Seed += uint64(fold)
 	options.HeldOut, options.Progress = nil, nil
+	if method != DefaultMethod {
+		options.Kinds = nil // Only the ensemble has them.
+	}
 
 	began := time.Now()
 	model, err := Fit(ctx, training, options)

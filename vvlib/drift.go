@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -48,10 +49,11 @@ func (m *Model) driftOf(input int, cells []float64, drifted string) check.Findin
 	f := check.Finding{Name: c.Name, Value: shift.Distance, ChanceHigh: min(1, shift.Chance)}
 	f.Evidence = fmt.Sprintf("%s of the cells are %s, against %s in training",
 		numtext.Percent(shift.After), describeCells(c, shift), numtext.Percent(shift.Before))
+	isTime := c.Kind == encode.Date || c.Name == m.description.Schema.Time
 	switch {
 	case shift.Distance <= max(shift.Chance, leastDrift):
 		f.Status, f.Claim = check.Pass, fmt.Sprintf("%q has not drifted", c.Name)
-	case c.Kind == encode.Date && shift.Cells != profile.Missing:
+	case isTime && shift.Cells != profile.Missing:
 		f.Status, f.Claim = check.Warn, fmt.Sprintf("%q has moved, as time does", c.Name)
 	default:
 		f.Status, f.Claim = drifted, fmt.Sprintf("%q has drifted", c.Name)
@@ -71,6 +73,8 @@ func describeCells(c *encode.Column, shift profile.Shift) string {
 		return "of the less common categories"
 	case c.Kind == encode.Category:
 		return "of categories that the model does not know"
+	case c.Sane != nil:
+		return "missing or absurd"
 	}
 	return "missing"
 }
@@ -79,12 +83,19 @@ func describeCells(c *encode.Column, shift profile.Shift) string {
 func describeValue(c *encode.Column, value float64) string {
 	switch {
 	case c.Kind == encode.Date:
-		dayZero := time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC) // That of spreadsheets.
-		return dayZero.AddDate(0, 0, int(value)).Format(time.DateOnly)
+		return timeOf(value).Format(time.DateOnly)
+	case c.Kind == encode.TimeOfDay:
+		return timeOf(value).Format(time.TimeOnly)
 	case c.Kind != encode.Category || value < 0 || value >= float64(len(c.Levels)):
 		return fmt.Sprintf("%.6g", value)
 	case c.Levels[int(value)] == "":
 		return "missing"
 	}
 	return fmt.Sprintf("%q", c.Levels[int(value)])
+}
+
+// timeOf takes days since 30 December 1899, as spreadsheets count them.
+func timeOf(days float64) time.Time {
+	const daysToUnixEpoch, secondsInDay = 25569, 86400
+	return time.Unix(int64(math.Round((days-daysToUnixEpoch)*secondsInDay)), 0).UTC()
 }

@@ -18,6 +18,9 @@ type Info struct {
 	Method  string       `json:"method"`
 	Targets []ColumnInfo `json:"targets"`
 	Inputs  []ColumnInfo `json:"inputs"`
+	// Time and Group name the inputs that order the rows of a forecast, and part them into series.
+	Time  string `json:"time,omitempty"`
+	Group string `json:"group,omitempty"`
 	// LeftOut has the columns of the training table that could not help, each with the reason.
 	LeftOut  []Reading `json:"left_out"`
 	Training Training  `json:"training"`
@@ -30,8 +33,12 @@ type Info struct {
 type ColumnInfo struct {
 	Name string `json:"name"`
 	// Kind says what the cells are, such as "number", "date" or "category", and As how the fit read them.
+	// For a target, As says where its distribution lives, in words such as "counts".
 	Kind string `json:"kind"`
 	As   string `json:"as"`
+	// Least and Greatest are the ends of the range of training, as text. A category has none.
+	Least    string `json:"least,omitempty"`
+	Greatest string `json:"greatest,omitempty"`
 	// Categories are those that the model knows, in lower case, with "" for a missing cell.
 	Categories []string `json:"categories,omitempty"`
 }
@@ -50,12 +57,17 @@ func ReadInfo(from io.Reader) (Info, error) {
 
 func (d description) info() Info {
 	info := Info{Kind: modelKind, Method: d.Method, Training: d.Training, Profiled: d.Profile != nil}
+	info.Time, info.Group = d.Schema.Time, d.Schema.Group
 	readings := map[string]string{}
 	for _, r := range d.Schema.Readings {
 		readings[r.Column] = r.As
 	}
+	kinds := map[string]string{}
+	for _, scores := range d.Training.Targets {
+		kinds[scores.Target] = scores.Kind
+	}
 	for _, c := range d.Schema.Targets {
-		info.Targets = append(info.Targets, columnInfo(c, ""))
+		info.Targets = append(info.Targets, columnInfo(c, kinds[c.Name]))
 	}
 	for _, c := range d.Schema.Inputs {
 		info.Inputs = append(info.Inputs, columnInfo(c, readings[c.Name]))
@@ -70,7 +82,11 @@ func (d description) info() Info {
 }
 
 func columnInfo(c encode.Column, reading string) ColumnInfo {
-	return ColumnInfo{c.Name, string(c.Kind), cmp.Or(reading, "numbers"), slices.Clone(c.Levels)}
+	info := ColumnInfo{Name: c.Name, Kind: c.Kind, As: cmp.Or(reading, "numbers"), Categories: slices.Clone(c.Levels)}
+	if c.Range != nil {
+		info.Least, info.Greatest = describeValue(&c, c.Range.Low), describeValue(&c, c.Range.High)
+	}
+	return info
 }
 
 // MarshalJSON writes null for a number that is not finite.
@@ -83,6 +99,12 @@ func (i Info) MarshalJSON() ([]byte, error) {
 func (i Info) String() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "A regression model, by the method %q.\n", i.Method)
+	if i.Time != "" {
+		fmt.Fprintf(&b, "It forecasts along %q.\n", i.Time)
+	}
+	if i.Group != "" {
+		fmt.Fprintf(&b, "Each value of %q is a series.\n", i.Group)
+	}
 	columns := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(columns, "\nTargets:")
 	for _, c := range i.Targets {
@@ -113,6 +135,8 @@ func (c ColumnInfo) details() string {
 		return fmt.Sprintf("%s: %q and more", c.As, c.Categories[:mostShown])
 	case len(c.Categories) > 0:
 		return fmt.Sprintf("%s: %q", c.As, c.Categories)
+	case c.Least != "":
+		return fmt.Sprintf("%s; from %s to %s in training", c.As, c.Least, c.Greatest)
 	}
 	return c.As
 }

@@ -117,7 +117,7 @@ func (p *predictRequest) open(body []byte) (*table.Reader, error) {
 			}
 		}
 		if len(p.output.Keep) > 0 {
-			_ = json.Unmarshal(body, &p.json.Source)                    // The table's reader names any fault, with its row.
+			_ = json.Unmarshal(body, &p.json.Source) // The table's reader names any fault, with its row.
 		}
 	}
 	return p.reading.NewReader(bytes.NewReader(body), requestSource)

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
+	"github.com/vv/vv/vvlib/internal/encode"
 	"github.com/vv/vv/vvlib/internal/parallel"
 	"github.com/vv/vv/vvlib/predictive"
 	"github.com/vv/vv/vvlib/table"
@@ -45,7 +45,7 @@ func (m *Model) SuggestContext(ctx context.Context, t *table.Table, n int) ([]in
 	if err != nil {
 		return nil, err
 	}
-	return chooseApart(ctx, doubts, m.description.Schema.Inputs.Encode(inputs), n)
+	return chooseApart(ctx, doubts, m.description.Schema.Inputs, inputs, n)
 }
 
 // doubt is the variance that more rows could remove, summed over the standardised targets.
@@ -62,7 +62,9 @@ func (m *Model) doubt(row []predictive.Distribution) (total float64) {
 }
 
 // chooseApart greedily takes the row with the greatest product of its doubt and its distance from those taken.
-func chooseApart(ctx context.Context, doubts []float64, features *mat.Dense, n int) ([]int, error) {
+func chooseApart(
+	ctx context.Context, doubts []float64, columns encode.Columns, inputs encode.Values, n int,
+) ([]int, error) {
 	const taken = -1 // Less than any worth.
 	worth := slices.Clone(doubts)
 	nearest := slices.Repeat([]float64{math.Inf(1)}, len(doubts))
@@ -72,9 +74,13 @@ func chooseApart(ctx context.Context, doubts []float64, features *mat.Dense, n i
 		chosen = append(chosen, best)
 		worth[best] = taken
 		err := parallel.Chunks(len(worth), blockRows, func(first, end int) error {
+			distances := make([]float64, end-first)
+			for i, cells := range inputs {
+				addDistances(distances, &columns[i], cells[first:end], cells[best])
+			}
 			for row := first; row < end; row++ {
-				if worth[row] >= 0 {
-					nearest[row] = min(nearest[row], floats.Distance(features.RawRowView(row), features.RawRowView(best), 1))
+				if worth[row] != taken {
+					nearest[row] = min(nearest[row], distances[row-first])
 					worth[row] = doubts[row] * nearest[row]
 				}
 			}
@@ -85,4 +91,19 @@ func chooseApart(ctx context.Context, doubts []float64, features *mat.Dense, n i
 		}
 	}
 	return chosen, nil
+}
+
+// addDistances adds how far each cell is from another, in stds of the column. Two categories
+// are as far apart as their flags are, and so are a number and a missing cell.
+func addDistances(distances []float64, c *encode.Column, cells []float64, other float64) {
+	const unlike = 2
+	for row, cell := range cells {
+		gap := math.Abs(cell - other)
+		switch {
+		case gap > 0 && c.Kind != encode.Category && c.Std > 0:
+			distances[row] += gap / c.Std
+		case gap > 0 && c.Kind == encode.Category, math.IsNaN(cell) != math.IsNaN(other):
+			distances[row] += unlike
+		}
+	}
 }

@@ -193,7 +193,8 @@ func TestInfoDescribesEveryColumn(t *testing.T) {
 	if len(info.Targets) != 2 || len(info.Inputs) != 5 || len(info.LeftOut) != 1 || !info.Profiled {
 		t.Fatalf("%+v", info)
 	}
-	says(t, info.String(), `["north" "south"]`, `"id"`, "identifier", fmt.Sprint(plantRows, " rows"))
+	says(t, info.String(), `["north" "south"]`, `"id"`, "identifier", "in training")
+	says(t, info.String(), fmt.Sprint(plantRows, " rows"), "where a constant's is")
 	says(t, string(vvtest.Must(info.MarshalJSON())(t)), `"kind":"category"`, `"held_out_rows":`)
 }
 

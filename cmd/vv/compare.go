@@ -38,6 +38,7 @@ func compareCommand() *cobra.Command {
 	}
 	usualMethods := []string{vvlib.DefaultMethod, "normal", "student", "beta-nll", "faithful"}
 	cmd.Flags().StringSliceVar(&c.Methods, "methods", usualMethods, "methods to compare")
+	cmd.Flags().StringSliceVar(&c.Kinds, "kind", nil, "where each target lives, for the ensemble, as in vv fit")
 	cmd.Flags().IntVar(&c.Folds, "folds", 5, "number of folds")
 	cmd.Flags().StringVar(&format, "format", "md", "md, html, tex or csv")
 	return cmd

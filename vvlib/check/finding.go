@@ -17,7 +17,7 @@ const (
 // Finding answers one question about a model, by setting a measurement against what chance allows.
 // Chance assumes that rows are independent.
 type Finding struct {
-	// Name is that of the question. A Tally asks "intervals90", "intervals50", "bias" and "skill".
+	// Name is that of the question. A Tally asks "intervals90", "intervals50", "bias", "skill" and "support".
 	Name string `json:"name"`
 	// Status is Fail if the measurement is beyond chance, and far enough to matter.
 	Status string `json:"status"`
@@ -42,11 +42,14 @@ const (
 	// A bias matters from the lesser of two shares: of the RMSE, and of the outcomes' average size.
 	biasOfRMSE, biasOfSize = 0.1, 0.05
 	toleranceSkill         = 0.02 // Of a constant's RMSE.
+	toleranceSupport       = 0.01 // Of the outcomes, that the model holds to be impossible.
 )
 
 // Findings says of one target whether its intervals hold, whether its mean is biased and, given
-// Constants, whether it beats one. among is how many targets or groups of rows are judged together.
-// Chance allows the more the more there are, so that false alarms stay as rare as for one.
+// Constants, whether it beats one. A last finding tells of any outcomes of probability 0.
+//
+// among is how many targets or groups of rows are judged together. Chance
+// allows the more the more there are, so that false alarms stay as rare as for one.
 func (t *Tally) Findings(target, among int) []Finding {
 	s, rate := &t.targets[target], falseAlarm/float64(among)
 	scores := t.ScoresOf(target)
@@ -59,7 +62,22 @@ func (t *Tally) Findings(target, among int) []Finding {
 	if target < len(t.Constants) {
 		findings = append(findings, s.skill(t.Constants[target], rate))
 	}
+	if s.impossible > 0 {
+		findings = append(findings, s.support())
+	}
 	return findings
+}
+
+// support reports outcomes that the model rules out, such as a negative count. Chance allows none.
+func (s *sums) support() Finding {
+	f := Finding{Name: "support", Status: Warn, Value: s.impossible / s.mean.count}
+	if f.Value > toleranceSupport {
+		f.Status = Fail
+	}
+	f.Claim = "some outcomes are values that the model rules out"
+	f.Evidence = fmt.Sprintf("it gives no probability to %.0f of the %.0f, which makes the LL −Inf; "+
+		"if they are no mistake, fit again with them or with a wider --kind", s.impossible, s.mean.count)
+	return f
 }
 
 // intervals judges the central intervals of a level, in percent.
@@ -86,22 +104,16 @@ func intervals(scores Scores, level int, tolerance, rate float64) Finding {
 
 // bias is a t-test of the mean's residuals.
 func (s *sums) bias(rate float64) Finding {
-	// A sample without the rare large outcomes understates the variance, so the model's
-	// own counts too. The cap keeps a model with wild tails from excusing any bias.
-	const mostInflation = 10
-	rows := s.mean.count
-	predicted := min(s.predictedVariance/rows, mostInflation*s.mean.meanSquare())
-	chance := chanceOfAverage(max(s.mean.sampleVariance(), predicted), rows, rate)
-
-	f := Finding{Name: "bias", Status: Pass, Value: s.mean.average(), ChanceLow: -chance, ChanceHigh: chance}
-	direction := "too high"
+	f := Finding{Name: "bias", Status: Pass, Value: s.mean.average()}
+	f.ChanceLow, f.ChanceHigh = s.chanceOfBias(rate)
+	direction, allowed := "too high", f.ChanceHigh
 	if f.Value < 0 {
-		direction = "too low"
+		direction, allowed = "too low", -f.ChanceLow
 	}
 	f.Evidence = fmt.Sprintf("on average it is %s %s, and chance allows %s",
-		numtext.Brief(math.Abs(f.Value)), direction, numtext.Brief(chance))
+		numtext.Brief(math.Abs(f.Value)), direction, numtext.Brief(allowed))
 
-	tolerance := min(biasOfRMSE*s.mean.rootMeanSquare(), biasOfSize*s.magnitude/rows)
+	tolerance := min(biasOfRMSE*s.mean.rootMeanSquare(), biasOfSize*s.magnitude/s.mean.count)
 	switch {
 	case f.withinChance():
 		f.Claim = "the mean shows no bias"
@@ -111,6 +123,27 @@ func (s *sums) bias(rate float64) Finding {
 		f.Status, f.Claim = Fail, "the mean is "+direction
 	}
 	return f
+}
+
+// chanceOfBias allows more on one side. A sample often lacks the rare outcomes of a long upper tail. A right
+// mean then looks too high, while the residuals understate the variance, so on that side the model's own counts.
+func (s *sums) chanceOfBias(rate float64) (low, high float64) {
+	// The model's variance may pass the residuals' by a factor of 1 + inflationRows/rows, up to
+	// mostInflation. So a model with wild tails cannot excuse any bias.
+	const inflationRows, mostInflation = 2000, 10
+	const fewForSpread = 10 // Fewer residuals say too little of their own spread, on either side.
+	rows, observed := s.mean.count, s.mean.sampleVariance()
+	inflation := min(mostInflation, 1+inflationRows/rows)
+	predicted := min(s.predictedVariance/rows, inflation*s.mean.meanSquare())
+
+	plain, wider := chanceOfAverage(observed, rows, rate), chanceOfAverage(max(observed, predicted), rows, rate)
+	switch {
+	case rows < fewForSpread:
+		return -wider, wider
+	case s.lean < 0:
+		return -wider, plain
+	}
+	return -plain, wider
 }
 
 // skill is a paired t-test of the model's squared residuals against a constant's. Its value is 1 − RMSE / RMSE₀.

@@ -1,6 +1,7 @@
 package check_test
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"strings"
@@ -136,4 +137,59 @@ func TestIntervalsHoldOnAHeap(t *testing.T) {
 	if got := faults(findings[:2]); got != "" || !strings.Contains(findings[0].Evidence, "heap") {
 		t.Errorf("the findings are %v", findings)
 	}
+}
+
+func (h heaped) LogProb(y float64) float64 {
+	if y < 0 {
+		return math.Inf(-1)
+	}
+	return h.Normal.LogProb(y)
+}
+
+func TestImpossibleOutcomesAreCounted(t *testing.T) {
+	for rows, want := range map[int]string{50: check.Fail, 500: check.Warn} {
+		tally := check.NewTally(1)
+		for row := range rows {
+			tally.Add([]predictive.Distribution{heaped{predictive.Normal{Scale: 100}}}, []float64{float64(row - 2)})
+		}
+		f := tally.Findings(0, 1)[3]
+		if f.Name != "support" || f.Status != want || !strings.Contains(f.Evidence, fmt.Sprint("2 of the ", rows)) {
+			t.Errorf("%s is %s", f, f.Status)
+		}
+	}
+}
+
+// claims is 0 nine times in ten, and otherwise log-Normal. It states its mean and variance times the given factors.
+type claims struct {
+	predictive.Normal
+	meanFactor, varianceFactor float64
+}
+
+func (c claims) Mean() float64     { return c.meanFactor * 0.1 * math.Exp(0.5) }
+func (c claims) Variance() float64 { return c.varianceFactor * (0.1*math.Exp(2) - 0.01*math.E) }
+
+func (c claims) CDF(y float64) float64 { return 0.9 + 0.1*c.Normal.CDF(math.Log(y)) }
+
+func TestBiasUnderRareLargeOutcomes(t *testing.T) {
+	failures := func(trials, rows int, meanFactor, varianceFactor float64) (count float64) {
+		model, rng := claims{predictive.Normal{Scale: 1}, meanFactor, varianceFactor}, random.Stream(1, "claims")
+		for range trials {
+			tally := check.NewTally(1)
+			for range rows {
+				y := 0.0
+				if rng.Float64() < 0.1 {
+					y = math.Exp(rng.NormFloat64())
+				}
+				tally.Add([]predictive.Distribution{model}, []float64{y})
+			}
+			if tally.Findings(0, 1)[2].Status == check.Fail {
+				count++
+			}
+		}
+		return count / float64(trials)
+	}
+	for _, rows := range []int{30, 100, 1000} {
+		vvtest.Near(t, fmt.Sprint("false alarms on ", rows, " rows"), failures(400, rows, 1, 1), 0, 0.02)
+	}
+	vvtest.Near(t, "alarms at half the mean, under a wild variance", failures(50, 2000, 0.5, 100), 1, 0.1)
 }

@@ -30,12 +30,14 @@ func NewTally(seed uint64) *Tally {
 type measurement struct {
 	outcome, mean, variance float64
 	ll, crps                float64
+	lean                    float64 // P(Y ≤ mean) − ½, which is positive where the long tail is the upper one.
 	below, atMost           float64 // P(Y < outcome) and P(Y ≤ outcome), which differ on a heap.
 }
 
 func measure(d predictive.Distribution, y float64) measurement {
+	mean := d.Mean()
 	return measurement{
-		outcome: y, mean: d.Mean(), variance: d.Variance(),
+		outcome: y, mean: mean, variance: d.Variance(), lean: d.CDF(mean) - 0.5,
 		ll: d.LogProb(y), crps: d.CRPS(y),
 		below: predictive.Below(d, y), atMost: d.CDF(y),
 	}
@@ -110,6 +112,8 @@ type sums struct {
 	pit                    [pitBins]int
 
 	predictedVariance, magnitude float64 // Σ v and Σ |y|.
+	lean                         float64
+	impossible                   float64 // Outcomes of probability 0.
 	constant                     moments // Of a constant's residual.
 	gain                         moments // Of the constant's squared residual less the model's.
 }
@@ -118,10 +122,14 @@ func (s *sums) add(m measurement, draw, pit float64) {
 	s.ll += m.ll
 	s.crps += m.crps
 	s.predictedVariance += m.variance
+	s.lean += m.lean
 	s.magnitude += math.Abs(m.outcome)
 	s.addResiduals(m.mean, m.variance, draw, m.outcome)
 	if m.atMost >= 0.05 && m.below < 0.95 {
 		s.inside90++
+	}
+	if math.IsInf(m.ll, -1) {
+		s.impossible++
 	}
 	if !math.IsNaN(pit) {
 		s.pit[min(int(pit*pitBins), pitBins-1)]++

@@ -93,9 +93,10 @@ func scoresBlock(m *vvlib.Model, source string, targets []vvlib.Diagnosis) Block
 		}
 		t.Add(append(row, metric.Meaning)...)
 	}
-	text := fmt.Sprintf("On %d rows of %s. The model, by the method %s, was %s",
-		targets[0].Scores.Rows, source, m.Method(), m.Training())
-	return Block{Name: "scores", Heading: "Scores", Text: strings.TrimSuffix(text, ".") + ".", Tables: []Table{t}}
+	training, _, _ := strings.Cut(m.Training().String(), "\n") // Its held-out scores would be taken for these.
+	text := fmt.Sprintf("On %d rows of %s. The model, by the method %s, was %s.",
+		targets[0].Scores.Rows, source, m.Method(), training)
+	return Block{Name: "scores", Heading: "Scores", Text: text, Tables: []Table{t}}
 }
 
 // ScoresTable has a row for each named model, of which there must be one at least.

@@ -15,7 +15,7 @@ func rangesBlock(number int, d vvlib.Diagnosis) Block {
 	anyFails := false
 	for _, r := range d.Ranges {
 		row := plainCells(fmt.Sprintf("%s to %s", numtext.Brief(r.Low), numtext.Brief(r.High)), fmt.Sprint(r.Rows))
-		for _, f := range r.Findings { // They come in the order of the header.
+		for _, f := range r.Findings[:3] { // These come in the order of the header.
 			format := numtext.Percent
 			if f.Name == "bias" {
 				format = numtext.Brief
