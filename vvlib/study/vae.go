@@ -7,8 +7,10 @@ import (
 
 	"github.com/gomlx/compute"
 
+	"github.com/vv/vv/vvlib/backend"
 	"github.com/vv/vv/vvlib/check"
 	"github.com/vv/vv/vvlib/dataset"
+	"github.com/vv/vv/vvlib/images"
 	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/internal/shapes"
 	"github.com/vv/vv/vvlib/train"
@@ -23,7 +25,7 @@ const quickTestImages = 500
 
 func vaeStudy() Study {
 	s := Study{
-		Name: "vae", Trials: 5, Budget: Laptop, load: loadVAE, labels: map[string]string{},
+		Name: "vae", Trials: 5, Budget: Laptop, load: loadVAE, work: vaeWork, labels: map[string]string{},
 		Datasets: []string{"fashion-mnist", "mnist", shapes.Name}, Optional: []string{shapes.Name},
 		Columns: append(scoreColumns(check.PaperMetrics()), "batch", "codes"),
 	}
@@ -32,6 +34,16 @@ func vaeStudy() Study {
 		s.labels[m.Name] = m.Label
 	}
 	return s
+}
+
+// mnistSize is that of the paper's images.
+var mnistSize = images.Size{Height: 28, Width: 28, Channels: 1}
+
+// vaeWork is that of the default method, for as many steps as it takes.
+func vaeWork(budget train.Budget) backend.Work {
+	settings, _ := vae.Options{Budget: budget}.Settings(1) // loadVAE reports an unknown budget.
+	settings.Steps = 0
+	return settings.Work(mnistSize)
 }
 
 func loadVAE(ctx context.Context, name string, c conditions) (task, error) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gomlx/compute"
 
+	"github.com/vv/vv/vvlib/backend"
 	"github.com/vv/vv/vvlib/images"
 	"github.com/vv/vv/vvlib/internal/dlgm"
 	"github.com/vv/vv/vvlib/internal/numtext"
@@ -23,13 +24,20 @@ const fixedMNIST = "binarized-mnist"
 
 func vgpStudy() Study {
 	return Study{
-		Name: "vgp", Methods: dlgm.Methods(), Trials: 1, Budget: Laptop, load: loadVGP,
+		Name: "vgp", Methods: dlgm.Methods(), Trials: 1, Budget: Laptop, load: loadVGP, work: vgpWork,
 		Datasets: []string{fixedMNIST, "mnist", shapes.Name}, Optional: []string{"mnist", shapes.Name},
 		Columns: []string{
 			"bound", "estimate", "importance_samples", "test_images", "active_units", "auxiliary",
 			"steps", "best_step", "batch",
 		},
 	}
+}
+
+// vgpWork is that of a VGP, for as many steps as it takes.
+func vgpWork(budget train.Budget) backend.Work {
+	settings, _, _ := dlgm.Defaults("vgp-1", budget) // loadVGP reports an unknown budget.
+	settings.Steps = 0
+	return settings.Work(mnistSize)
 }
 
 // vgpSettings are all that shapes a trial.

@@ -18,6 +18,11 @@ const (
 
 var paperLayers = []int{512, 256, 128}
 
+// batchNormRate is the highest learning rate of the methods with batch norm. At 0.003 they send about one
+// image in a hundred to a code far from all others. A batch's own moments rein such a code in and the running
+// ones do not, and the decoders are wild out there. docs/autoencoders.md has the measurements.
+const batchNormRate = 5e-4
+
 // budget is a size of network and a way to train it, the same for every method.
 type budget struct {
 	name train.Budget
@@ -65,6 +70,9 @@ func (b budget) settings(m Method, images int) Settings {
 	}
 	const fewestBetweenChecks = 100
 	s.CheckEvery = max(fewestBetweenChecks, schedule.BatchesPerEpoch(images, s.Batch))
+	if m.batchNorm {
+		s.Rate = min(s.Rate, batchNormRate)
+	}
 	if m.prior.trained {
 		// Adam moves a weight by at most the sum of its rates: about 11 in the paper, and under 4 on a laptop.
 		// A network makes up for that with many weights, but a component's rate is one weight that has far to go.

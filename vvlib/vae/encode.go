@@ -35,7 +35,9 @@ func encoding(code func(s net.Scope, x *Node, from net.Noise) *Node) batched.Fun
 }
 
 // codesOf runs an encoding, and returns [images, latent]. stream may be nil if the codes draw no noise.
-func codesOf(ctx context.Context, graph *batched.Graph, set images.Set, stream func(int) *rand.Rand) (*mat.Dense, error) {
+func codesOf(
+	ctx context.Context, graph *batched.Graph, set images.Set, stream func(int) *rand.Rand,
+) (*mat.Dense, error) {
 	var codes []float64
 	err := graph.Each(ctx, set.Pixels, stream, func(_ int, outputs [][]float32, _ *rand.Rand) {
 		for _, value := range outputs[0] {
