@@ -15,6 +15,8 @@ import (
 
 	"github.com/gomlx/go-xla/installer"
 	"github.com/gomlx/go-xla/pjrt"
+
+	"github.com/vv/vv/vvlib/internal/parallel"
 )
 
 // retryPauses are the waits before the second and third tries of a download.
@@ -47,13 +49,7 @@ func Install(ctx context.Context, name string) (path string, err error) {
 		return "", err
 	}
 
-	// The installer takes no context, so a cancellation leaves it behind.
-	type outcome struct {
-		path string
-		err  error
-	}
-	done := make(chan outcome, 1)
-	go func() {
+	path, err = parallel.UnlessCanceled(ctx, func() (string, error) {
 		path, err := install(folder)
 		for _, pause := range retryPauses {
 			if err != nil && !errors.Is(err, errCannotStart) && ctx.Err() == nil {
@@ -61,20 +57,15 @@ func Install(ctx context.Context, name string) (path string, err error) {
 				path, err = install(folder)
 			}
 		}
-		done <- outcome{path, err}
-	}()
-	select {
-	case <-ctx.Done():
-		return "", context.Cause(ctx)
-	case o := <-done:
-		if o.err != nil {
-			return "", fmt.Errorf("cannot install the %s plugin: %w", name, o.err)
-		}
-		opened.Lock()
-		defer opened.Unlock()
-		clear(opened.failures)
-		return o.path, nil
+		return path, err
+	})
+	if err != nil {
+		return "", fmt.Errorf("cannot install the %s plugin: %w", name, err)
 	}
+	opened.Lock()
+	defer opened.Unlock()
+	clear(opened.failures)
+	return path, nil
 }
 
 var (

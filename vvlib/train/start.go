@@ -10,6 +10,7 @@ import (
 	"github.com/gomlx/gomlx/support/exceptions"
 
 	"github.com/vv/vv/vvlib/internal/bind"
+	"github.com/vv/vv/vvlib/internal/parallel"
 	"github.com/vv/vv/vvlib/net"
 )
 
@@ -18,22 +19,16 @@ import (
 func (p *phase) withInitial(ctx context.Context, job Job, given net.Weights) (net.Weights, error) {
 	weights := net.Weights{}
 	maps.Copy(weights, given)
-	done := make(chan error, 1)
-	go func() {
-		done <- exceptions.TryCatch[error](func() {
+	return parallel.UnlessCanceled(ctx, func() (net.Weights, error) {
+		err := exceptions.TryCatch[error](func() {
 			for _, spec := range slices.Concat(p.trained, p.fixed) {
 				if _, ok := weights[spec.Name]; !ok && ctx.Err() == nil {
 					weights[spec.Name] = spec.Initial(job.Seed, job.Inputs)
 				}
 			}
 		})
-	}()
-	select {
-	case err := <-done:
 		return weights, cmp.Or(err, context.Cause(ctx))
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
+	})
 }
 
 // start puts a job on the device.

@@ -1,4 +1,4 @@
-// Package parallel shares a range of rows among the cores.
+// Package parallel shares a range of rows among the cores, and waits for work that cannot be canceled.
 package parallel
 
 import (

@@ -8,6 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/spatial/vptree"
+
+	"github.com/vv/vv/vvlib/internal/parallel"
 )
 
 type point struct {
@@ -38,7 +40,8 @@ func Neighbours(ctx context.Context, rows *mat.Dense, k int, rng *rand.Rand) ([]
 	for i := range points {
 		points[i] = &point{index: int32(i), values: rows.RawRowView(i)}
 	}
-	tree, err := vptree.New(slices.Clone(points), 0, rng)
+	build := func() (*vptree.Tree, error) { return vptree.New(slices.Clone(points), 0, rng) }
+	tree, err := parallel.UnlessCanceled(ctx, build)
 	if err != nil {
 		return nil, err
 	}

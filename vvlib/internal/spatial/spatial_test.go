@@ -1,6 +1,7 @@
 package spatial
 
 import (
+	"context"
 	"reflect"
 	"slices"
 	"testing"
@@ -42,6 +43,13 @@ func TestNeighboursMatchBruteForce(t *testing.T) {
 			vvtest.Near(t, "distance", distances[list[rank]], want, 1e-12)
 		}
 	}
+}
+
+func TestTheSearchForNeighboursCanBeCanceled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := Neighbours(ctx, withRepeats(), 10, random.Stream(1, "tree"))
+	vvtest.Fails(t, err, "canceled")
 }
 
 // At Lloyd's fixed point, each centre is the mean of the rows nearest to it.
