@@ -31,6 +31,7 @@ func TestNumbersAsTyped(t *testing.T) {
 		"$1,250|$12,000":                       {1250, 12000},
 		"1.250,5 €|-3 €|4€|5- €|EUR 6":         {1250.5, -3, 4, -5, 6},
 		"R$ 2,5|R$ 1.000,00":                   {2.5, 1000},
+		"kr\u00a05|kr 6":                       {5, 6},
 		"CHF 1'250.50|3 CHF":                   {1250.5, 3},
 		"₹12,34,567.5|₹1":                      {1234567.5, 1},
 		"12.3%|-5 %|(1%)|0|1e1%":               {0.123, -0.05, -0.01, 0, 0.1},
@@ -48,7 +49,7 @@ func TestNumbersAsTyped(t *testing.T) {
 func TestTextIsNotTakenForNumbers(t *testing.T) {
 	for _, cells := range []string{
 		"K1|K2|K3", `5" pipe|6" pipe|7" pipe`, "12 High St|14 High St", "1A|2B|3C", "1/2|3/2", "18-24|25-34|65-",
-		"2|4|5+|5+|5+", "+|-|+", "SKU123|SKU124", "v1.2|v1.3",
+		"2|4|5+|5+|5+", "+|-|+", "SKU123|SKU124", "v1.2|v1.3", "9:00-10:00|10:00-11:00",
 	} {
 		if kind := column(t, cells).Format(0).Kind; kind != table.Category {
 			t.Errorf("%s is read as %s", cells, kind)
@@ -71,6 +72,7 @@ func TestDatesAndTimesAsTyped(t *testing.T) {
 		same(t, "a lone "+cell, numbers(t, lone, "when"), noon, noon)
 	}
 	same(t, "times", numbers(t, column(t, "6:00|18:00:00|12:00 AM|3 pm|NA|36:00:00"), "x"), 0.25, 0.75, 0, 0.625, missing, 1.5)
+	same(t, "zones", numbers(t, column(t, "6:00Z|08:00:00+02|02:00 +08:00"), "x"), 0.25, 0.25, 0.75)
 	same(t, "one cell tells", numbers(t, column(t, "04/03/2025|25/03/25"), "x"), 45720, 45741)
 	same(t, "the last century", numbers(t, column(t, "12/31/99|1/1/00"), "x"), 36525, 36526)
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/vv/vv/vvlib/internal/spelling"
 )
@@ -46,6 +47,10 @@ func (t *Table) Find(names ...string) ([]int, error) {
 	for name, j := range exact {
 		folded := spelling.FoldName(name)
 		alike[folded] = append(alike[folded], j)
+		if lost := garbled(name); lost != name {
+			folded = spelling.FoldName(lost)
+			alike[folded] = append(alike[folded], j)
+		}
 	}
 	takenBy := map[int]string{}
 	for _, i := range inexact {
@@ -59,6 +64,16 @@ func (t *Table) Find(names ...string) ([]int, error) {
 		columns[i], takenBy[found[0]] = found[0], names[i]
 	}
 	return columns, nil
+}
+
+// garbled is a name as a model of file format 1 has it, if it was fitted to text in an encoding such as Windows-1252.
+func garbled(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r >= utf8.RuneSelf {
+			return utf8.RuneError
+		}
+		return r
+	}, name)
 }
 
 func (t *Table) noColumn(name string) error {

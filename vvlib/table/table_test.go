@@ -213,6 +213,7 @@ func TestEncodings(t *testing.T) {
 	if !slices.Equal(keys, []string{"müller", "möller"}) {
 		t.Errorf("got %q", keys)
 	}
+	vvtest.Must(got.Index("Gr\ufffd\ufffde"))(t) // As a model of file format 1 names that column.
 	for encoding, want := range map[string]string{"": "UTF-8", "utf-8": "utf-8", "shift_jis": "shift_jis", "ebcdic": "unknown"} {
 		_, err := readWith(table.Options{Encoding: encoding}, "a;y\nM\xfc;1\nM\xf6;2\n")
 		vvtest.Fails(t, err, want, "--encoding")

@@ -7,10 +7,17 @@ import (
 	"time"
 )
 
-// Clock reads a time of day such as 9:30, 21:30:05.2 or 9:30 PM. The hours of a duration may pass 24.
+// Clock reads a time of day such as 9:30, 21:30:05.2 or 9:30 PM, and moves one with a zone to UTC.
+// The hours of a duration may pass 24.
 func Clock(cell string) (time.Duration, bool) {
-	sinceMidnight, rest, ok := cutTime(OneSpace(cell))
-	return sinceMidnight, ok && rest == ""
+	const day = 24 * time.Hour
+	cell = OneSpace(cell)
+	sinceMidnight, zone, ok := cutTime(cell)
+	if !ok || zone == "" {
+		return sinceMidnight, ok
+	}
+	inUTC, ok := parseZonedClock(cell)
+	return (inUTC + day) % day, ok && !strings.HasPrefix(zone, "-") // 9:00-10:00 is a span, not a zone.
 }
 
 // IsClock reports what Clock reads.

@@ -29,7 +29,7 @@ type Quantity struct {
 // SplitQuantity reads a number with its sign and unit.
 func SplitQuantity(cell string) (Quantity, bool) {
 	if !isASCII(cell) {
-		cell = minusSigns.Replace(width.Fold.String(cell))
+		cell = minusSigns.Replace(OneSpace(width.Fold.String(cell)))
 	}
 	before, number, after := cutNumber(cell)
 	if number == "" {
@@ -107,7 +107,7 @@ func accountantsZero(cell string) (Quantity, bool) {
 	return Quantity{Unit: unitName(rest), point: "0", comma: "0"}, true
 }
 
-// isCurrency reports a sign such as $ or R$, or a code such as "CHF ". A code needs
+// isCurrency reports a sign such as $, R$ or kr, or a code such as "CHF ". A code needs
 // its space, which tells it from the start of an identifier.
 func isCurrency(text string) bool {
 	if code, spaced := strings.CutSuffix(text, " "); spaced && len(code) == 3 && code == strings.ToUpper(code) {
@@ -115,7 +115,11 @@ func isCurrency(text string) bool {
 			return true
 		}
 	}
-	sign := strings.TrimLeftFunc(strings.TrimSpace(text), unicode.IsUpper)
+	text = strings.TrimSpace(text)
+	if slices.Contains([]string{"kr", "kr.", "Rs", "Rs.", "Rp", "Fr.", "zł", "Kč"}, text) {
+		return true
+	}
+	sign := strings.TrimLeftFunc(text, unicode.IsUpper)
 	first, size := utf8.DecodeRuneInString(sign)
 	return size == len(sign) && unicode.Is(unicode.Sc, first)
 }
