@@ -26,7 +26,8 @@ func FuzzEnsemble(f *testing.F) {
 		text += fmt.Sprintf("2025-%d-%d,%d:30,s%d,$%d,%d\n", 1+i%12, 1+i%28, i%24, i%3, i*i%17, max(0, i*i%17+i%3-4))
 	}
 	training := vvtest.Must(table.Read(strings.NewReader(text), "training"))(f)
-	fresh := vvtest.Must(table.Read(strings.NewReader("day,at,site,price\n2025-3-4,9:30,s1,5\n2030-1-1,,new,\n"), "new"))(f)
+	const freshText = "day,at,site,price\n2025-3-4,9:30,s1,5\n2030-1-1,,new,\n"
+	fresh := vvtest.Must(table.Read(strings.NewReader(freshText), "new"))(f)
 	model := vvtest.Must(vvlib.Fit(f.Context(), training, vvlib.Options{Targets: []string{"y"}, Steps: 10}))(f)
 	var good bytes.Buffer
 	vvtest.OK(f, model.Save(&good))

@@ -134,7 +134,8 @@ func TestSixteenBitsAreKept(t *testing.T) {
 	var file bytes.Buffer
 	vvtest.OK(t, png.Encode(&file, picture))
 	fromPNG := vvtest.Must(images.ReadPicture(bytes.NewReader(file.Bytes())))(t)
-	fromNPY := vvtest.Must(images.Read(bytes.NewReader(npy("<u2", "False", "1, 2, 2", binary.LittleEndian, deep)), "npy"))(t)
+	array := npy("<u2", "False", "1, 2, 2", binary.LittleEndian, deep)
+	fromNPY := vvtest.Must(images.Read(bytes.NewReader(array), "npy"))(t)
 	want := []float32{0, 8. / 65535, 200. / 65535, 40_000. / 65535}
 	if !slices.Equal(fromPNG.Pixels, want) || !slices.Equal(fromNPY.Pixels, want) {
 		t.Errorf("the picture has %v, and the array %v", fromPNG.Pixels, fromNPY.Pixels)
@@ -161,7 +162,9 @@ func TestPicturesAreTurnedAsTheirEXIFSays(t *testing.T) {
 		s := vvtest.Must(images.ReadPicture(bytes.NewReader(turnedJPEG(t, orientation))))(t)
 		got := fmt.Sprint(s.Width, " wide, ")
 		last := len(s.Pixels) - 1
-		corners := map[string]int{"top left": 0, "top right": s.Width - 1, "bottom left": last + 1 - s.Width, "bottom right": last}
+		corners := map[string]int{
+			"top left": 0, "top right": s.Width - 1, "bottom left": last + 1 - s.Width, "bottom right": last,
+		}
 		for corner, p := range corners {
 			if s.Pixels[p] > 0.5 {
 				got += corner

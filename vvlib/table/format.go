@@ -10,8 +10,8 @@ import (
 	"github.com/vv/vv/vvlib/internal/spelling"
 )
 
+// The kinds of column, and the limits on a table.
 const (
-	// The kinds of column.
 	Number    = "number"
 	Date      = "date"
 	TimeOfDay = "time of day"

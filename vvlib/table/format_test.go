@@ -71,7 +71,8 @@ func TestDatesAndTimesAsTyped(t *testing.T) {
 		lone := vvtest.Must(read("when\n" + cell + "\n" + cell + "\n"))(t)
 		same(t, "a lone "+cell, numbers(t, lone, "when"), noon, noon)
 	}
-	same(t, "times", numbers(t, column(t, "6:00|18:00:00|12:00 AM|3 pm|NA|36:00:00"), "x"), 0.25, 0.75, 0, 0.625, missing, 1.5)
+	times := column(t, "6:00|18:00:00|12:00 AM|3 pm|NA|36:00:00")
+	same(t, "times", numbers(t, times, "x"), 0.25, 0.75, 0, 0.625, missing, 1.5)
 	same(t, "zones", numbers(t, column(t, "6:00Z|08:00:00+02|02:00 +08:00"), "x"), 0.25, 0.25, 0.75)
 	same(t, "one cell tells", numbers(t, column(t, "04/03/2025|25/03/25"), "x"), 45720, 45741)
 	same(t, "the last century", numbers(t, column(t, "12/31/99|1/1/00"), "x"), 36525, 36526)

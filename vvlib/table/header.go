@@ -81,6 +81,7 @@ func numbersAsNames(first records.Record, below []records.Record) int {
 	step, isRun := stepOf(names)
 	isCount := step == 1 && (names[0] == 0 || names[0] == 1)
 	areYears := !slices.ContainsFunc(names, func(v float64) bool { return !isYear(v) })
+	areSpacedAsYears := math.Abs(step) == 1 || isRun && math.Abs(step) <= 10 && len(names) > 2
 
 	// The row stands out where it has a whole number above fractions, a year above other
 	// numbers, or a word that a column of few words never has again.
@@ -93,7 +94,7 @@ func numbersAsNames(first records.Record, below []records.Record) int {
 	switch {
 	case areYears && aboveYears:
 		return hardly
-	case areYears && (isRun && math.Abs(step) <= 10 && (len(names) > 2 || math.Abs(step) == 1) || hasName && aboveFractions):
+	case areYears && (areSpacedAsYears || hasName && aboveFractions):
 		return plainly
 	case areYears && len(names) > 2 && slices.IsSorted(names):
 		return plainly

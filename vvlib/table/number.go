@@ -117,7 +117,9 @@ func (t *Table) NotANumber(row, column int) error {
 	case spelling.IsGap(text):
 		return t.CellError(row, column, "the value is missing")
 	case isQuantity && q.Unit != "" && q.Unit != c.style.unit:
-		problem += " in the unit of the rest of its column"
+		if c.style.unit != "" {
+			problem += " in the unit of the rest of its column"
+		}
 	case isQuantity && q.Ambiguous():
 		problem = "could have a decimal mark or a thousands separator; " +
 			"save the file without thousands separators, and with a decimal point"

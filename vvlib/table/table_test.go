@@ -214,7 +214,8 @@ func TestEncodings(t *testing.T) {
 		t.Errorf("got %q", keys)
 	}
 	vvtest.Must(got.Index("Gr\ufffd\ufffde"))(t) // As a model of file format 1 names that column.
-	for encoding, want := range map[string]string{"": "UTF-8", "utf-8": "utf-8", "shift_jis": "shift_jis", "ebcdic": "unknown"} {
+	named := map[string]string{"": "UTF-8", "utf-8": "utf-8", "shift_jis": "shift_jis", "ebcdic": "unknown"}
+	for encoding, want := range named {
 		_, err := readWith(table.Options{Encoding: encoding}, "a;y\nM\xfc;1\nM\xf6;2\n")
 		vvtest.Fails(t, err, want, "--encoding")
 	}

@@ -38,6 +38,8 @@ func TestHeaders(t *testing.T) {
 		{text: "10m,50m,90m\n" + wholes, want: "10m|50m|90m: 12"},
 		{text: "400,402,404,406\n5,1,9,2\n", want: "400|402|404|406: 1"},
 		{text: "day,site\n2025-03-04,north\n", want: "day|site: 1"},
+		{text: "class,age\n" + strings.Repeat("1st class,adult\n", 9), want: "class|age: 9"},
+		{text: "class\tage\n" + strings.Repeat("1 a\tadult\n", 9), want: "class|age: 9"},
 		{text: "site name\nnorth side\nsouth side\n", want: "site name: 2"},
 		{text: "net weight\n5 kg\n6 kg\n", want: "net weight: 2"},
 		{text: "a\n1,5\n2,5\n", want: "a: 2"},

@@ -83,7 +83,8 @@ func TestAWorkbooksCellsAreReadByTheirFormatCode(t *testing.T) {
 
 func TestAWorkbookMatchesItsCSV(t *testing.T) {
 	at := time.Date(2025, 3, 4, 9, 41, 7, 0, time.UTC)
-	sheet := vvtest.Must(read(workbook(t, nil, []any{"day", "flag", "x"}, []any{at, true, 1.201}, []any{at, false, "3,5"})))(t)
+	book := workbook(t, nil, []any{"day", "flag", "x"}, []any{at, true, 1.201}, []any{at, false, "3,5"})
+	sheet := vvtest.Must(read(book))(t)
 	text := vvtest.Must(read("day,flag,x\n2025-03-04T09:41:07,True,1.201\n2025-03-04T09:41:07,False,3.5\n"))(t)
 	for _, name := range []string{"day", "x"} {
 		same(t, name, numbers(t, sheet, name), numbers(t, text, name)...)

@@ -55,13 +55,16 @@ func sample(head []byte, separator rune) []Record {
 	return rows
 }
 
-// regularity counts the rows of the usual width, up to twice where all cells are
-// values. Values break the tie in "1,5;2,5".
+// regularity counts the rows of the usual width, up to twice where all cells are values, and twice
+// again if every row has that width. Values break the tie in "1,5;2,5". The last row may be cut short.
 func regularity(rows []Record, width int) float64 {
 	var regular, cells, values float64
-	for _, r := range rows {
+	perfection := 2.0
+	for i, r := range rows {
 		if len(r.Cells) == width {
 			regular++
+		} else if i < len(rows)-1 {
+			perfection = 1
 		}
 		for _, cell := range r.Cells {
 			cells++
@@ -70,7 +73,7 @@ func regularity(rows []Record, width int) float64 {
 			}
 		}
 	}
-	return regular * (1 + values/cells)
+	return perfection * regular * (1 + values/cells)
 }
 
 // splitsValues reports a lone column whose cells have the separator inside them,
