@@ -9,8 +9,9 @@ import (
 	"github.com/vv/vv/vvlib/internal/spelling"
 )
 
-// mostShared is how many different texts of a column are held once each, however often they repeat.
-const mostShared = 1 << 17
+// mostShared is how many different texts a column may have and still hold each once. Among more, a search costs
+// more time than a copy.
+const mostShared = 1 << 12
 
 // columnReader gathers one column's cells, a block at a time. Plain numbers are read as they
 // come. All else waits as text until the block is whole, and settle can see what the column holds.
@@ -135,16 +136,17 @@ func isLongWhole(number string) bool {
 
 // share returns a copy of text, which would otherwise keep its whole row in memory, and the bytes that the copy took.
 func (c *columnReader) share(text string) (string, int) {
+	if len(c.shared) >= mostShared {
+		return strings.Clone(text), len(text)
+	}
 	if held, ok := c.shared[text]; ok {
 		return held, 0
 	}
-	text = strings.Clone(text)
 	if c.shared == nil {
 		c.shared = map[string]string{}
 	}
-	if len(c.shared) < mostShared {
-		c.shared[text] = text
-	}
+	text = strings.Clone(text)
+	c.shared[text] = text
 	return text, len(text)
 }
 
