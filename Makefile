@@ -68,6 +68,8 @@ clean:
 
 .venv/bin/gopls: | .venv/installed
 	GOBIN="$(CURDIR)/.venv/bin" go install $(GOPLS)
+	# Fills gopls's cache. GoNB waits only 8 s for the first completion.
+	$@ check vvlib/notebook/show.go
 
 $(JUPYTER): | .venv/installed .venv/bin/gonb
 	mkdir -p $(@D)

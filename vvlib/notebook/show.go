@@ -50,7 +50,7 @@ func Show(f figure.Figure) {
 	display(&protocol.DisplayData{
 		Data: map[protocol.MIMEType]any{
 			protocol.MIMEImagePNG:  base64.StdEncoding.EncodeToString(Must(f.PNG())),
-			protocol.MIMETextPlain: f.Description, // JupyterLab and the exporter make this the alt text.
+			protocol.MIMETextPlain: f.Description, // The exporter makes this the alt text.
 		},
 		Metadata: map[string]any{string(protocol.MIMEImagePNG): map[string]int{"width": f.ScreenWidth()}},
 	})

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/janpfeifer/gonb/gonbui/protocol"
@@ -36,7 +37,8 @@ func Fit(name string, t *table.Table, options vvlib.Options) *vvlib.Model {
 	options.Progress = bar.steps
 	model := Must(vvlib.Fit(context.Background(), t, options))
 	check(model.SaveFile(kept(name)))
-	bar.finish(model.Training().String())
+	summary, _, _ := strings.Cut(model.Training().String(), "\n") // Model.Info has the rest.
+	bar.finish(summary)
 	return model
 }
 
