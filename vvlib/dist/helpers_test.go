@@ -23,7 +23,8 @@ func evaluate(t *testing.T, dtype dtypes.DType, f func(in []*Node) *Node, inputs
 		return xslices.Map(outputs, func(x *Node) *Node { return ConvertDType(x, dtypes.Float64) })
 	}
 	arguments := xslices.Map(inputs, func(x []float64) any { return x })
-	return xslices.Map(vvtest.Must(CallOnceN(vvtest.Backend(t), build, arguments...))(t), tensors.MustCopyFlatData[float64])
+	results := vvtest.Must(CallOnceN(vvtest.Backend(t), build, arguments...))(t)
+	return xslices.Map(results, tensors.MustCopyFlatData[float64])
 }
 
 func columns(rows []vvtest.Row, names ...string) [][]float64 {
