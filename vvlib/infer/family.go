@@ -1,8 +1,10 @@
-// Package infer approximates a posterior from its log joint density alone.
+// Package infer approximates a posterior from its log joint density alone, and judges the result.
 //
-// Write the density as a GoMLX graph, pick a [Family] and call [Fit]. The
-// families run from mean-field to the variational Gaussian process of Tran,
-// Ranganath and Blei (2016). Draws are the last axis: z is [dims, draws].
+// Write a [Model] with named parameters and call [FitModel], or write the density as a GoMLX graph and call [Fit].
+// With no options, a fit passes its own check or is an error. A [Family] may be chosen in its place, from
+// mean-field to the variational Gaussian process of Tran, Ranganath and Blei (2016).
+//
+// Draws are the last axis: z is [dims, draws].
 package infer
 
 import (

@@ -1,23 +1,19 @@
 package infer
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-
-	. "github.com/gomlx/gomlx/core/graph"
+	"math"
 
 	"github.com/vv/vv/vvlib/backend"
-	"github.com/vv/vv/vvlib/internal/batched"
-	"github.com/vv/vv/vvlib/internal/op"
-	"github.com/vv/vv/vvlib/internal/schedule"
-	"github.com/vv/vv/vvlib/internal/variational"
-	"github.com/vv/vv/vvlib/net"
+	"github.com/vv/vv/vvlib/internal/anneal"
+	"github.com/vv/vv/vvlib/internal/frame"
+	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/train"
 )
 
-// Target is a posterior, known up to its evidence.
+// Target is a posterior, known up to its evidence. Its coordinates may be in any units.
 type Target struct {
 	Dims     int
 	LogJoint LogDensity
@@ -25,117 +21,114 @@ type Target struct {
 
 // Options configure a fit. None is required.
 type Options struct {
-	Family Family // Nil means VGP{}.
-	Seed   uint64
-	Steps  int     // 0 means 6,000.
-	Rate   float64 // Adam's, at its peak; 0 means 0.01.
-	Batch  int     // Estimates of the bound in a step; 0 means 64.
-	// Importance is the number of draws in each estimate. Above 1, the fit maximises
+	// Family is trained and then returned, whatever its verdict.
+	//
+	// Nil asks for a posterior that passes its check, or else an error. That is a Normal at each mode, and if
+	// need be its draws are annealed. Where Steps, Rate, Batch or Importance is set, a VGP is tried first.
+	Family Family
+	// Seed sets every random choice of the fit.
+	Seed uint64
+
+	Steps int     // A family's steps of Adam; 0 means 6,000.
+	Rate  float64 // Adam's learning rate at its peak; 0 means 0.01.
+	Batch int     // Estimates of the bound in a step; 0 means 64.
+	// Importance is the number of draws in each estimate; 0 means 1. Above 1, the fit maximises
 	// the importance-weighted bound (Burda, Grosse and Salakhutdinov, 2016).
 	Importance int
-	// Cold turns off the tempering that lets q find several modes: the density's
-	// power otherwise rises from 0.1 to 1 over the first 30% of the steps.
-	Cold     bool
+	// Raw trains the family, or VGP{} for nil, in the target's own coordinates, as the papers do. It shows what
+	// a family can do unaided, and suits only a posterior that is near the origin and of about unit scale.
+	Raw bool
+	// Cold turns off the tempering that lets a family spread over several modes. Where the search has found
+	// several, or with Raw, the density's power otherwise rises from 0.1 to 1 over the first 30% of the steps.
+	Cold bool
+
+	// Progress, if not nil, is called as training or annealing goes on.
 	Progress func(train.Progress)
 }
 
-// diagnosable is a family that can tell when its weights are unusable.
-type diagnosable interface {
-	diagnose(dims int, weights net.Weights) error
+// setsTraining says whether the options ask anything of a family's training.
+func (o Options) setsTraining() bool {
+	return o.Steps != 0 || o.Rate != 0 || o.Batch != 0 || o.Importance != 0
 }
 
-// Fit maximises a lower bound on the log evidence. The same target, options and
-// backend give the same posterior on a given machine.
-func Fit(ctx context.Context, target Target, o Options) (*Posterior, error) {
-	o.Steps = cmp.Or(o.Steps, 6000)
-	o.Rate = cmp.Or(o.Rate, 0.01)
-	o.Batch = cmp.Or(o.Batch, 64)
-	o.Importance = cmp.Or(o.Importance, 1)
-	if o.Family == nil {
-		o.Family = VGP{}
+// effort is that of the search. Correlations cost dims³, which mean-field does not repay.
+func (o Options) effort(dims int) frame.Effort {
+	const mostCorrelated, mostForMeanField = 1000, 100
+	switch o.Family.(type) {
+	case MeanField, *MeanField:
+		return frame.Effort{Correlated: dims <= mostForMeanField}
 	}
-	if target.LogJoint == nil || min(target.Dims, o.Steps, o.Batch, o.Importance) < 1 || !(o.Rate > 0) {
+	return frame.Effort{Thorough: o.Family == nil, Correlated: dims <= mostCorrelated}
+}
+
+// Fit approximates a posterior, and judges the result. It first finds the posterior's location and shape,
+// and works in coordinates where that is about N(0, I).
+//
+// The same target, options and backend give the same posterior on a given machine.
+func Fit(ctx context.Context, target Target, o Options) (*Posterior, error) {
+	return fit(ctx, target, coordinates(target.Dims), o)
+}
+
+func fit(ctx context.Context, target Target, named quantities, o Options) (*Posterior, error) {
+	if target.LogJoint == nil || target.Dims < 1 || min(o.Steps, o.Batch, o.Importance) < 0 || !(o.Rate >= 0) {
 		return nil, errors.New("a fit needs a log density, and positive dimensions, steps, batch, importance and rate")
 	}
-	start, err := newPosterior(target, o, nil)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := start.Evaluate(ctx, posteriorBlock); err != nil {
-		return nil, err
-	}
-
-	device, err := backend.For(backend.Work{Weights: target.Dims, Rows: o.Batch * o.Importance, Steps: o.Steps})
-	if err != nil {
-		return nil, err
-	}
-	problem := train.Problem{Columns: 1, BatchRows: o.Batch, Extras: 1, Epsilon: 1e-8, ClipNorm: 10, Loss: o.loss(target)}
-	program, err := train.NewProgram(device, problem)
-	if err != nil {
-		return nil, err
-	}
-	defer program.Close()
-	noData := train.Data{Values: net.NewArray(1, 1)}
-	job := train.Job{Seed: o.Seed, Train: noData, Steps: o.Steps, Fill: o.fill, Progress: o.Progress}
-	report, err := program.Run(ctx, job)
-	if errors.Is(err, train.ErrDiverged) {
-		err = fmt.Errorf("%w; the log density may be NaN or infinite somewhere, or the rate of %g too high", err, o.Rate)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return newPosterior(target, o, report.Weights)
-}
-
-func (o Options) loss(target Target) func(net.Scope, *train.Batch) *Node {
-	return func(s net.Scope, batch *train.Batch) *Node {
-		tempered := func(z *Node) *Node { return Mul(target.LogJoint.checked(z), op.At(batch.Extras, 0)) }
-		site := Site{Scope: s, Noise: batch, Dims: target.Dims, Draws: o.Importance, Items: o.Batch, LogJoint: tempered}
-		d := o.Family.Draw(site)
-		return Neg(variational.Bound(Sub(tempered(d.Z), d.LogQ), d.LogChoice, o.Batch))
-	}
-}
-
-func (o Options) fill(t int, step *train.Step) {
-	for i := range step.Weights {
-		step.Weights[i] = 1 / float32(o.Batch)
-	}
-	step.Rates[0], step.Extras[0] = o.Rate*schedule.Annealed(t, o.Steps), 1
-	if !o.Cold {
-		step.Extras[0] = min(1, 0.1+3*float32(t)/float32(o.Steps))
-	}
-}
-
-// newPosterior takes nil weights for those of the start.
-func newPosterior(target Target, o Options, weights net.Weights) (*Posterior, error) {
 	device, err := backend.ForPrediction()
 	if err != nil {
 		return nil, err
 	}
-	build := func(s net.Scope, x *Node, from net.Noise) []*Node {
-		items := x.Shape().Dim(1)
-		site := Site{Scope: s, Noise: from, Dims: target.Dims, Draws: 1, Items: items, LogJoint: target.LogJoint.checked}
-		d := o.Family.Draw(site)
-		if d.Auxiliary == nil {
-			d.Auxiliary = ZerosLike(d.LogQ)
-		}
-		return []*Node{d.Z, Stack([]*Node{target.LogJoint.checked(d.Z), d.LogQ, d.Auxiliary}, 0)}
+	density, err := frame.Compile(device, target.Dims, target.LogJoint.checked)
+	if err != nil {
+		return nil, err
 	}
-	if weights == nil {
-		_, specs, err := batched.Declare(device, 1, posteriorBlock, build)
-		if err != nil {
-			return nil, err
-		}
-		weights = net.Weights{}
-		for _, spec := range specs {
-			weights[spec.Name] = spec.Initial(o.Seed, nil)
-		}
+	f := fitting{Options: o, named: named}
+	if o.Raw {
+		f.linear = frame.AsItIs(density)
+		f.straight = f.linear
+		return f.chosen(ctx)
 	}
-	if family, ok := o.Family.(diagnosable); ok {
-		if err := family.diagnose(target.Dims, weights); err != nil {
-			return nil, err
-		}
+
+	f.linear, f.straight, err = frame.Search(ctx, density, o.effort(target.Dims), random.Stream(o.Seed, "search"))
+	if unbounded, ok := errors.AsType[frame.Unbounded](err); ok {
+		return nil, fmt.Errorf("the posterior is improper: nothing holds %s in place; give it a prior, "+
+			"or remove a parameter that says the same as others", named.owner(unbounded.Coordinate))
 	}
-	graph, err := batched.Compile(device, weights, 1, posteriorBlock, build)
-	return &Posterior{graph: graph, seed: o.Seed}, err
+	if err != nil {
+		return nil, err
+	}
+	if o.Family != nil {
+		return f.chosen(ctx)
+	}
+	return f.automatic(ctx)
+}
+
+// fitting is a fit under way.
+type fitting struct {
+	Options
+	named quantities
+	// linear is the posterior in the model's coordinates, and straight is the same with any funnel straightened.
+	linear, straight frame.Shape
+}
+
+// newPosterior has no verdict yet.
+func (f fitting) newPosterior(method string, shape frame.Shape, propose proposal) *Posterior {
+	return &Posterior{
+		method: method, modes: len(f.straight.Modes), shape: shape, propose: propose,
+		named: f.named, seed: f.Seed, leastEvidence: math.Inf(-1),
+	}
+}
+
+// normals judges the Normals of a shape.
+func (f fitting) normals(ctx context.Context, shape frame.Shape) (*Posterior, error) {
+	return f.newPosterior("a Normal", shape, proposalOf(anneal.Sampler{Shape: shape})).judged(ctx)
+}
+
+// judged draws from the posterior and records the verdict.
+func (p *Posterior) judged(ctx context.Context) (*Posterior, error) {
+	var err error
+	p.verdict, err = p.weigh(ctx, verdictDraws, random.Stream(p.seed, "verdict"))
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
 }

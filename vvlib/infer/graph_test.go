@@ -25,7 +25,7 @@ import (
 // The density has a network in it, so Hamiltonian's gradient takes second derivatives of one.
 func TestAmortisedGradients(t *testing.T) {
 	families := []Family{
-		MeanField{}, Mixture{2}, Flow{Length: 2}, Hamiltonian{Steps: 2, Hidden: []int{3}},
+		MeanField{}, FullRank{}, Mixture{2}, Flow{Length: 2}, Hamiltonian{Steps: 2, Hidden: []int{3}},
 		VGP{Points: 5, Hidden: []int{3}}, VGP{Points: 5, Inputs: 3, Factorised: true},
 	}
 	for _, family := range families {
@@ -93,7 +93,8 @@ func TestAnAmortisedVGPClosesTheGapOfALinearModel(t *testing.T) {
 	}
 
 	logWeight := func(s net.Scope, x *Node, from net.Noise) *Node {
-		d := VGP{}.Draw(Site{Scope: s, Noise: from, Dims: dims, Draws: 1, Items: x.Shape().Dim(1), Features: MulScalar(x, 0.5)})
+		site := Site{Scope: s, Noise: from, Dims: dims, Draws: 1, Items: x.Shape().Dim(1), Features: MulScalar(x, 0.5)}
+		d := VGP{}.Draw(site)
 		mean := DotProduct(Reshape(ConstAs(x, w.RawMatrix().Data), dims, dims), d.Z)
 		return Sub(Add(StandardLogProb(d.Z), normalLogProb(x, mean, 0.25)), d.LogQ)
 	}

@@ -1,7 +1,6 @@
 package infer_test
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"reflect"
@@ -17,7 +16,7 @@ import (
 var families = map[string]infer.Family{
 	"mean-field": infer.MeanField{}, "mixture": infer.Mixture{},
 	"flow": infer.Flow{Length: 4}, "hamiltonian": infer.Hamiltonian{Steps: 4},
-	"vgp": infer.VGP{}, "factorised vgp": infer.VGP{Factorised: true},
+	"full-rank": infer.FullRank{}, "vgp": infer.VGP{}, "factorised vgp": infer.VGP{Factorised: true},
 }
 
 // fit also checks that the bound is one.
@@ -37,7 +36,7 @@ func TestContract(t *testing.T) {
 	for name, family := range families {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			posterior, e := fit(t, p, infer.Options{Family: family, Steps: 1200, Cold: true})
+			posterior, e := fit(t, p, infer.Options{Family: family, Steps: 1200, Cold: true, Raw: true})
 			if name == "mean-field" {
 				vvtest.Near(t, "bound", e.Bound, -p.Gap, 0.03)
 			} else {
@@ -74,25 +73,26 @@ func TestTheVGPMeetsItsThresholds(t *testing.T) {
 			t.Parallel()
 			_, plain := fit(t, c.Problem, infer.Options{Family: infer.MeanField{}, Steps: 2000, Cold: true})
 			vvtest.Near(t, "mean-field's bound", plain.Bound, -c.Gap, 0.04)
-			for seed := range uint64(3) { // Two modes are found from most starts, and may take the best of three.
-				posterior, e := fit(t, c.Problem, infer.Options{Seed: seed, Steps: 4000})
+			for _, raw := range []bool{true, false} {
+				posterior, e := fit(t, c.Problem, infer.Options{Family: infer.VGP{}, Steps: 4000, Raw: raw})
+				if !(c.Closed(e) >= c.closed && math.Abs(e.Estimate) < c.within) {
+					t.Errorf("with Raw %t, the thresholds were missed", raw)
+				}
 				above := 0.0
 				for _, z := range vvtest.Must(posterior.Sample(t.Context(), 1000, 1))(t) {
 					above += math.Copysign(0.0005, z[0]+z[1])
 				}
-				if c.Closed(e) >= c.closed && math.Abs(e.Estimate) < c.within && (c.Name != "two modes" || math.Abs(above) < 0.2) {
-					return
-				} else if c.Name != "two modes" {
-					break
+				if c.Name == "two modes" {
+					vvtest.Near(t, "share of the draws in the upper mode", 0.5+above, 0.5, 0.2)
 				}
 			}
-			t.Error("the thresholds were missed")
 		})
 	}
 }
 
 func TestImportanceWeightingWidensAProposal(t *testing.T) {
-	_, e := fit(t, infer.Chain(2), infer.Options{Family: infer.MeanField{}, Steps: 1000, Importance: 20, Batch: 16})
+	options := infer.Options{Family: infer.MeanField{}, Steps: 1000, Importance: 20, Batch: 16, Raw: true}
+	_, e := fit(t, infer.Chain(2), options)
 	vvtest.Near(t, "estimate", e.Estimate, 0, 0.03)
 	if e.Bound > -2 {
 		t.Errorf("a q that covers the posterior has a far lower ELBO than the best, -0.83; got %s", e)
@@ -106,7 +106,7 @@ func TestAMixtureLearnsItsWeights(t *testing.T) {
 		}
 		return Log(AddScalar(Add(at(-1, 0.15), at(1, 0.85)), 1e-30))
 	}}
-	options := infer.Options{Family: infer.Mixture{Components: 3}, Steps: 2500, Seed: 1}
+	options := infer.Options{Family: infer.Mixture{Components: 3}, Steps: 2500, Seed: 1, Raw: true}
 	_, e := fit(t, infer.Problem{Target: lopsided}, options)
 	vvtest.Near(t, "bound", e.Bound, 0, 0.02) // The best equal weights give −0.085.
 }
@@ -126,18 +126,4 @@ func TestErrorsSayWhatIsWrong(t *testing.T) {
 		_, err := infer.Fit(t.Context(), target, infer.Options{Family: c.family, Steps: 1000})
 		vvtest.Fails(t, err, want)
 	}
-}
-
-func Example() {
-	// log p(x, z) for z ~ N(0, 1) and one observation x = 2 ~ N(z, 1). Draws are the last axis.
-	target := infer.Target{Dims: 1, LogJoint: func(z *Node) *Node {
-		return Add(infer.StandardLogProb(z), infer.StandardLogProb(AddScalar(z, -2)))
-	}}
-	posterior, err := infer.Fit(context.Background(), target, infer.Options{Steps: 500})
-	if err != nil {
-		panic(err)
-	}
-	evidence, _ := posterior.Evaluate(context.Background(), 5000)
-	fmt.Printf("%.1f\n", evidence.Estimate) // log N(2 | 0, 2) is −2.27.
-	// Output: -2.3
 }

@@ -13,7 +13,7 @@ const startingStd = 0.3
 
 // MeanField is a Normal with independent coordinates.
 type MeanField struct {
-	Std float64 // The standard deviation that training starts from; 0 means 0.3.
+	Std float64 // The standard deviation that training starts from, in whitened coordinates; 0 means 0.3.
 }
 
 // Draw implements Family.

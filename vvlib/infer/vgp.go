@@ -144,7 +144,8 @@ func (f VGP) placeAlone(s Site, _ variational.Gaussian, shifts *Node) placement 
 //
 // The guess is the exact posterior of ξ where f(ξ) = ξ and L's columns are orthogonal.
 func (f VGP) placeForItem(s Site, base variational.Gaussian, shifts *Node) placement {
-	const rate = 0.3                                           // L learns slowly, since the steps of its many entries add up.
+	const rate = 0.3 // L learns slowly, since the steps of its many entries add up.
+
 	limit := f.Spread / f.Std * math.Sqrt(3/float64(f.Inputs)) // Each row of L starts with a length of Spread/Std.
 	entries := s.Local("loadings", s.Dims*f.Inputs, net.Uniform(limit/rate))
 	loadings := Reshape(MulScalar(entries, rate), s.Dims, f.Inputs, -1) // L, [dims, c, columns]
