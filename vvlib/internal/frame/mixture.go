@@ -73,7 +73,8 @@ func (m Mixture) Near() Mixture {
 	return near
 }
 
-// Cover is the frame with the mixture's mean and covariance.
+// Cover is a frame about the mixture's mean, in which a family can start among all of the modes.
+// Its covariance counts their offsets at half their size, which leaves them about two units out, and not too narrow.
 func (m Mixture) Cover() Frame {
 	if len(m) == 1 || m[0].Factor == nil {
 		return m[0].Frame
@@ -88,7 +89,9 @@ func (m Mixture) Cover() Frame {
 	for c, mode := range m {
 		part := Span(root, c*(dims+1), (c+1)*(dims+1))
 		part.Copy(mode.offsets(identity(dims)))
-		part.SetCol(dims, floats.SubTo(make([]float64, dims), mode.Centre, centre))
+		offset := floats.SubTo(make([]float64, dims), mode.Centre, centre)
+		floats.Scale(0.5, offset)
+		part.SetCol(dims, offset)
 		part.Scale(math.Sqrt(weights[c]), part)
 	}
 	return triangular(centre, root)
