@@ -7,6 +7,7 @@
 The library's side is `go test ./vvlib -run '^$' -bench Using`. Needs Linux, and wrk for the server.
 """
 
+import math
 import os
 import random
 import re
@@ -32,12 +33,13 @@ CONNECTIONS, STRETCH_SECONDS = 64, 30
 
 
 def write_table(path: str, rows: int, seed: int, with_target: bool = True) -> None:
+    """The function is that of the library's benchmark."""
     rng = random.Random(seed)
     with Path(path).open("w") as file:
         print(*INPUTS, *(["y"] if with_target else []), sep=",", file=file)
         for _ in range(rows):
             x = [rng.gauss() for _ in INPUTS]
-            y = 3 * x[0] + x[1] ** 2 + x[2] * x[3] + (1 + abs(x[4])) * rng.gauss() / 2
+            y = math.sin(2 * x[0]) + x[1] * x[2] + 0.3 * math.exp(x[3] / 2) * rng.gauss()
             print(*(f"{value:.4f}" for value in x + [y] * with_target), sep=",", file=file)
 
 

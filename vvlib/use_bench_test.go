@@ -15,7 +15,7 @@ import (
 
 // BenchmarkUsing is the library's side of bench/using.py. Only predictions include reading the table.
 func BenchmarkUsing(b *testing.B) {
-	model := fitWide(b, wide(10_000), 200)
+	model := fitWide(b, wide(10_000), 0)
 	for _, rows := range []int{100, 1000, 100_000} {
 		text := wide(rows)
 		data := vvtest.Must(table.Read(bytes.NewReader(text), "wide"))(b)

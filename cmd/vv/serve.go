@@ -4,11 +4,16 @@ import (
 	"context"
 	"errors"
 	"net"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vv/vv/vvlib"
 )
+
+// ballastBytes are held, untouched, while the server runs. The collector starts when the heap has doubled,
+// which with a small model is every few dozen requests. Raising GOGC would multiply a large heap too.
+const ballastBytes = 32 << 20
 
 func serveCommand() *cobra.Command {
 	var defaults vvlib.Output
@@ -36,6 +41,7 @@ func serveCommand() *cobra.Command {
 		if local, ok := listener.Addr().(*net.TCPAddr); ok && !local.IP.IsLoopback() {
 			status.note("note: anyone who can reach that address can use the model")
 		}
+		defer runtime.KeepAlive(make([]byte, ballastBytes))
 		if err := vvlib.Serve(cmd.Context(), listener, handler); err != nil {
 			return err
 		}
