@@ -13,8 +13,12 @@ import (
 	"github.com/vv/vv/vvlib/images"
 )
 
-// mostCalibrationImages are enough for a p-value of 0.001.
-const mostCalibrationImages = 1000
+const (
+	// mostCalibrationImages are enough for a p-value of 0.001.
+	mostCalibrationImages = 1000
+	// An image whose p-value is above usualPValue gets no sign, unless it is odder than every held-out image.
+	usualPValue = 0.05
+)
 
 // usual is what the held-out images were like.
 type usual struct {
@@ -26,7 +30,7 @@ type usual struct {
 
 type anomaly struct {
 	score, pValue float64
-	sign          string // What the measure that is furthest from usual says.
+	sign          string // What the measure that is furthest from usual says; empty for a usual image.
 }
 
 // Anomalies says how unlike the held-out images of the fit each image is, in either direction: a blank
@@ -76,6 +80,9 @@ func (u *usual) judge(measured []float64) anomaly {
 	lower, _ := slices.BinarySearch(u.Scores, a.score)
 	a.pValue = float64(len(u.Scores)-lower+1) / float64(len(u.Scores)+1)
 
+	if a.pValue > usualPValue && lower < len(u.Scores) {
+		return a
+	}
 	furthest := 0.0
 	for j, value := range measured {
 		deviation := (value - u.Measures.Mean[j]) / floats.Norm(u.Measures.rootRow(j), 2) // In standard deviations.

@@ -19,7 +19,7 @@ import (
 )
 
 // WriteScores writes CSV with each image's name, or number from 1, and its Score as ll. A model that has
-// an anomaly score adds the anomaly and p_value of Anomalies, and the sign that is furthest from usual.
+// an anomaly score adds the anomaly and p_value of Anomalies, and for an odd image a sign of what is odd.
 func (m *Model) WriteScores(ctx context.Context, to io.Writer, set images.Set) error {
 	scores, err := m.Score(ctx, set)
 	if err != nil {

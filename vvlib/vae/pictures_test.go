@@ -53,6 +53,12 @@ func TestAnomaliesAreCalibratedAndTwoSided(t *testing.T) {
 		t.Errorf("the signs are wrong:\n%s", csv.String())
 	}
 
+	csv.Reset()
+	vvtest.OK(t, model.WriteScores(t.Context(), &csv, plain(100, 3)))
+	if unsigned := strings.Count(csv.String(), ",\n"); unsigned < 85 {
+		t.Errorf("only %d of 100 usual images have no sign", unsigned)
+	}
+
 	old := vvtest.Must(vae.LoadFile("testdata/format1.vv"))(t)
 	_, _, err = old.Anomalies(t.Context(), odd)
 	vvtest.Fails(t, err, "fit it again")
