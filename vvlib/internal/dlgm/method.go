@@ -18,7 +18,7 @@ type method struct {
 	// weighted trains on the importance-weighted bound of several draws.
 	weighted bool
 	length   length
-	// cost is the time of a costly step, in steps of the VGP with as many layers, by `vv bench` on XLA.
+	// cost is the time of a costly step, in steps of the VGP with as many layers, on one core with XLA.
 	cost float64
 	// vary, if not nil, changes the budget's settings for an ablation.
 	vary func(*Settings)
@@ -40,15 +40,15 @@ var methods = []method{
 	{name: "vgp-2", layers: 2, family: vgp},
 
 	{name: "vae-1-short", layers: 1, family: meanField, length: short},
-	{name: "iwae-1", layers: 1, family: meanField, length: costly, cost: 14, weighted: true},
-	{name: "flow-1", layers: 1, family: flow, length: costly, cost: 8},
-	{name: "hvi-1", layers: 1, family: hamiltonian, length: costly, cost: 6},
+	{name: "iwae-1", layers: 1, family: meanField, length: costly, cost: 18, weighted: true},
+	{name: "flow-1", layers: 1, family: flow, length: costly, cost: 3.7},
+	{name: "hvi-1", layers: 1, family: hamiltonian, length: costly, cost: 4.9},
 	{name: "vgp-1-short", layers: 1, family: vgp, length: short},
 
 	{name: "vae-2-short", layers: 2, family: meanField, length: short},
-	{name: "iwae-2", layers: 2, family: meanField, length: costly, cost: 11, weighted: true},
-	{name: "flow-2", layers: 2, family: flow, length: costly, cost: 8},
-	{name: "hvi-2", layers: 2, family: hamiltonian, length: costly, cost: 6},
+	{name: "iwae-2", layers: 2, family: meanField, length: costly, cost: 13, weighted: true},
+	{name: "flow-2", layers: 2, family: flow, length: costly, cost: 4.4},
+	{name: "hvi-2", layers: 2, family: hamiltonian, length: costly, cost: 3.4},
 	{name: "vgp-2-short", layers: 2, family: vgp, length: short},
 
 	// Ablations of the short VGPs. The first two are the paper's choices, as we recall them.
