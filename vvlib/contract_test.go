@@ -45,6 +45,9 @@ func TestContract(t *testing.T) {
 			t.Run(method+"/"+name, func(t *testing.T) {
 				t.Parallel()
 				options.Method, options.Seed, options.Steps, options.Rate = method, 7, 120, 0.01
+				if method == "detlefsen" {
+					options.Steps = 4000 // Its variance learns at a slow rate of its own.
+				}
 				model := vvtest.Must(vvlib.Fit(t.Context(), data, options))(t)
 				checkLearned(t, model, fresh)
 				checkRowsAreIndependent(t, model, fresh)
@@ -53,11 +56,18 @@ func TestContract(t *testing.T) {
 				if !reflect.DeepEqual(vvtest.Must(reloaded.Predict(fresh))(t), vvtest.Must(model.Predict(fresh))(t)) {
 					t.Error("the reloaded model predicts differently")
 				}
-				if len(options.Targets) == 1 && !bytes.Equal(saved(t, vvtest.Must(vvlib.Fit(t.Context(), data, options))(t)), saved(t, model)) {
-					t.Error("the same seed gave another model")
-				}
+				checkSameSeedSameModel(t, data, options)
 			})
 		}
+	}
+}
+
+func checkSameSeedSameModel(t *testing.T, data *table.Table, options vvlib.Options) {
+	t.Helper()
+	options.Steps = 10
+	fit := func() []byte { return saved(t, vvtest.Must(vvlib.Fit(t.Context(), data, options))(t)) }
+	if first, second := fit(), fit(); !bytes.Equal(first, second) {
+		t.Error("the same seed gave another model")
 	}
 }
 
@@ -69,10 +79,7 @@ func checkLearned(t *testing.T, model *vvlib.Model, fresh *table.Table) {
 		truth, noise = truth-0.5-math.Log(math.Sqrt(2*math.Pi)*std), noise+std*std/targets
 	}
 	// Ignoring the inputs scores 1.63 nats a target below the truth.
-	slack := 0.9
-	if model.Method() == "detlefsen" {
-		slack = 1.9 // At its variance's slow rate, so short a fit learns only the mean.
-	}
+	const slack = 0.9
 	s := vvtest.Must(model.Check(fresh))(t)
 	if !(s.LL > truth-slack*targets && s.LL < truth+0.2 && s.Coverage90 > 0.75 && s.MeanRMSE < 1.5*math.Sqrt(noise)) {
 		t.Errorf("against a true LL of %.2f and RMSE of %.3g:\n%v", truth, math.Sqrt(noise), s)

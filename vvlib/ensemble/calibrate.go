@@ -82,6 +82,10 @@ func (f *fitting) holdOut(p *predictor) ([]*heldOut, error) {
 	for fold, rows := range f.task.Folds {
 		err := p.each(f.task.Inputs.Subset(rows), func(k, i int, opinions []opinion, _ float64) {
 			o := outcome{cell: f.Targets[i].Warp.Cell(f.task.Targets[i][rows[k]]), weight: f.weight(rows[k])}
+			// A coarsely rounded value stands for all that round to it, or a narrow peak on it would pay.
+			if gap := float64(f.weights[surveyScope+"step"].Values[i]); gap > coarseGap && o.cell.Low == o.cell.High {
+				o.cell.Low, o.cell.High = o.cell.Low-gap/2, o.cell.High+gap/2
+			}
 			for _, member := range f.Settings.dealt(fold, f.Settings.Folds) {
 				own := opinions[member]
 				own.weights, own.locs, own.scales = slices.Clone(own.weights), slices.Clone(own.locs), slices.Clone(own.scales)
@@ -148,9 +152,15 @@ func (h *heldOut) fit() calibration {
 	with := func(factors []float64) calibration {
 		next := c.stretched(factors[0])
 		next.Disagreement, next.TailStretch, next.TailOdds = max(leastDisagreement, factors[1]), factors[2], factors[3]
+		next.Shares = slices.Clone(c.Shares)
+		for member := range next.Shares {
+			if h.isSmooth(member) {
+				next.Shares[member] = factors[4]
+			}
+		}
 		return next
 	}
-	c = with(minimize([]float64{0.25, 0.25, 0.35, 0.7}, func(factors []float64) float64 {
+	c = with(minimize([]float64{0.25, 0.25, 0.35, 0.7, 1}, func(factors []float64) float64 {
 		return h.misfit(with(factors), h.outcomes, 1)
 	}))
 	// The same rows chose each member's weights, which flatters it by about a nat in all.

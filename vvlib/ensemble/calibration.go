@@ -10,6 +10,8 @@ import (
 
 // calibration says how the members' opinions are put together.
 type calibration struct {
+	// Shares weighs each member against the others.
+	Shares []float64 `json:"shares"`
 	// Stretches widens each member's mixture about its own centre.
 	Stretches []float64 `json:"stretches"`
 	// Disagreement scales the distance of each member's centre from that of all.
@@ -21,11 +23,14 @@ type calibration struct {
 }
 
 func uncalibrated(members int) calibration {
-	return calibration{slices.Repeat([]float64{1}, members), 1, 1, 1}
+	return calibration{slices.Repeat([]float64{1}, members), slices.Repeat([]float64{1}, members), 1, 1, 1}
 }
 
 func (c calibration) valid(members int) bool {
-	return len(c.Stretches) == members && min(slices.Min(c.Stretches), c.TailStretch, c.TailOdds) > 0 && c.Disagreement >= 0
+	if len(c.Shares) != members || len(c.Stretches) != members {
+		return false
+	}
+	return min(slices.Min(c.Shares), slices.Min(c.Stretches), c.TailStretch, c.TailOdds) > 0 && c.Disagreement >= 0
 }
 
 // stretched widens each member's own mixture by a factor.
@@ -34,20 +39,24 @@ func (c calibration) stretched(factor float64) calibration {
 	return c
 }
 
-// combine mixes opinions equally.
+// combine mixes opinions.
 func (c *calibration) combine(opinions []opinion, freedom []float64) predictive.Ensemble {
 	return c.combineInto(make([]predictive.Component, 0, len(opinions)*len(freedom)), opinions, freedom)
 }
 
 // combineInto is combine, and keeps the components in a buffer.
 func (c *calibration) combineInto(buffer []predictive.Component, opinions []opinion, freedom []float64) predictive.Ensemble {
-	share, overall := 1/float64(len(opinions)), 0.0
+	var shares, overall float64
 	for i := range opinions {
-		overall += share * (opinions[i].offset + opinions[i].centre)
+		o := &opinions[i]
+		shares += c.Shares[o.member]
+		overall += c.Shares[o.member] * (o.offset + o.centre)
 	}
+	overall /= shares
 	e := predictive.Ensemble{Components: buffer[:0]}
 	for i := range opinions {
 		o := &opinions[i]
+		share := c.Shares[o.member] / shares
 		apart := c.Disagreement * (o.offset + o.centre - overall)
 		e.ModelVariance += share * apart * apart
 		stretch := c.Stretches[o.member]

@@ -20,7 +20,8 @@ const farthest = 1e6
 
 func bounded(x float64) float64 { return max(-farthest, min(farthest, x)) }
 
-// eachRow visits rows as a fold's members see them, with their features and extras, and each target's offset.
+// eachRow visits rows as a fold's members see them, with their features and extras, and each target's
+// offset, which is its trend and its baseline.
 func (f *fitting) eachRow(fold int, rows []int, visit func(row int, inputs, offsets []float64)) {
 	const blockRows = 1024
 	d, columns := f.design(f.task.Schema), f.usedColumns(f.task.Schema)
@@ -36,6 +37,7 @@ func (f *fitting) eachRow(fold int, rows []int, visit func(row int, inputs, offs
 			for target := range offsets {
 				s := &f.starts[fold][target]
 				offsets[target] = s.at(f.Factors, features, s.lookUp(row), own)
+				offsets[target] += f.trendAt(target, row)
 				own = own[extras(f.Factors):]
 			}
 			visit(row, inputs, offsets)
@@ -43,14 +45,18 @@ func (f *fitting) eachRow(fold int, rows []int, visit func(row int, inputs, offs
 	}
 }
 
-// cell is that of a row's outcome, less the trend and an offset. One that is narrow
+func (f *fitting) trendAt(target, row int) float64 {
+	if f.trends == nil {
+		return 0
+	}
+	return f.trends[target][row]
+}
+
+// cell is that of a row's outcome, less an offset. One that is narrow
 // beside the unit of the networks becomes a point, since float32 could not measure its probability.
 func (f *fitting) cell(target, row int, offset, unit float64) warp.Cell {
 	const narrow = 0.02
 	c := f.Targets[target].Warp.Cell(f.task.Targets[target][row])
-	if f.trends != nil {
-		offset += f.trends[target][row]
-	}
 	if c.High-c.Low < narrow*unit {
 		c.Low = c.Point(0)
 		c.High = c.Low
@@ -75,6 +81,7 @@ func (f *fitting) data(o objective, units []float64, fold int, rows []int) train
 			lows[target], highs[target] = c.Low, c.High
 		}
 		add(inputs)
+		add(offsets)
 		add(lows)
 		add(highs)
 	})
@@ -91,11 +98,11 @@ func (f *fitting) newObjective() (o objective, units []float64) {
 	left := make([][]float64, o.targets)
 	f.eachRow(0, f.look.rows, func(row int, _, offsets []float64) {
 		for target, offset := range offsets {
-			left[target] = append(left[target], f.points[target][row]-offset)
+			left[target] = append(left[target], f.points[target][row]+f.trendAt(target, row)-offset)
 		}
 	})
 
-	var steps []float64
+	var steps, curvatures []float64
 	for target, t := range f.Targets {
 		unit := max(leastUnit, encode.RobustScaleOf(left[target], nil).Std)
 		var rounded []float64
@@ -108,20 +115,19 @@ func (f *fitting) newObjective() (o objective, units []float64) {
 			}
 		}
 		units, steps = append(units, unit), append(steps, repeatStep(rounded))
+		curvatures = append(curvatures, t.Warp.Curvature())
 	}
 	f.weights[surveyScope+"unit"] = arrayOf(units, o.targets, 1)
 	f.weights[surveyScope+"step"] = arrayOf(steps, o.targets, 1)
-	for fold := range f.gates {
-		o.gated = o.gated || floats.Min(f.inputGates(fold)) < 1
-	}
+	f.weights[surveyScope+"curvature"] = arrayOf(curvatures, o.targets, 1)
 	return o, units
 }
 
 // inputGates has the gate of each of a network's inputs. A doubtful input's codes are turned
 // down twice over, since a wiggly effect needs more evidence than a straight one.
-func (f *fitting) inputGates(fold int) []float64 {
+func (f *fitting) inputGates(member int) []float64 {
 	d, owners := f.design(f.task.Schema), f.owners()
-	gates := encode.Pick(f.gates[fold], owners)
+	gates := encode.Pick(f.gates[member%f.Settings.Folds], owners)
 	for feature := range d.numbers {
 		if f.hidden(owners, feature) {
 			gates[feature] = 0
@@ -130,8 +136,12 @@ func (f *fitting) inputGates(fold int) []float64 {
 	if d.whitened {
 		gates = append(gates, slices.Repeat([]float64{floats.Min(gates[:d.numbers])}, d.numbers)...)
 	}
+	detail := 1.0
+	if f.Settings.isSmooth(member) {
+		detail = f.Settings.Smooth
+	}
 	for _, number := range d.codes {
-		gates = append(gates, math.Pow(gates[number], 2))
+		gates = append(gates, detail*math.Pow(gates[number], 2))
 	}
 	return append(gates, slices.Repeat([]float64{1}, d.extras)...)
 }

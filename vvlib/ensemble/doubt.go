@@ -85,14 +85,15 @@ func (p latentPredictor) Predict(used encode.Values) ([][]predictive.Distributio
 func (f *fitting) measureDoubts(p *predictor) error {
 	const predictions = 4000
 	// An even input spans √12 of its stds. Beyond its range, z may move this many times as fast as it did inside.
-	const rangeInStds, pace = 3.46, 2.5
+	const rangeInStds, pace = 3.46, 4
+	const paceInGaps = 2 // The same between the training rows, where z is tied down on both sides.
 	unit := slices.Repeat([]encode.Scale{{Std: 1}}, len(f.Targets))
 	effects, err := estimator.Effects(latentPredictor{p}, unit, encode.Pick(f.look.values, f.Used), predictions)
 	if err != nil {
 		return err
 	}
 
-	relevance := make([]float64, len(f.task.Inputs)) // The std of z that an input explains, at most over the targets.
+	relevance := make([]float64, len(f.task.Inputs)) // How far z may move for a std of each input.
 	for i, input := range f.Used {
 		learntToLack := f.learntToLack(input)
 		for target, effect := range effects[i] {
@@ -102,7 +103,7 @@ func (f *fitting) measureDoubts(p *predictor) error {
 			}
 			if !f.Forecast.drifts(input) {
 				d.Leaving = effect.Mean * math.Pow(rangeInStds*pace, 2)
-				relevance[input] = max(relevance[input], math.Sqrt(effect.Mean))
+				relevance[input] = max(relevance[input], paceInGaps*math.Sqrt(effect.Mean))
 			}
 			f.Targets[target].Doubts = append(f.Targets[target].Doubts, d)
 		}
@@ -113,7 +114,7 @@ func (f *fitting) measureDoubts(p *predictor) error {
 
 // learntToLack reports whether training showed what to do with a row that has no value of an input.
 func (f *fitting) learntToLack(input int) bool {
-	const leastShare = 0.01
+	const leastAlone = 20
 	c := &f.task.Schema.Inputs[input]
 	if f.Forecast.namesSeries(input) {
 		return true // The trend has a variance for a new series.
@@ -127,7 +128,7 @@ func (f *fitting) learntToLack(input int) bool {
 		rows[int(level)]++
 	}
 	alone := slices.DeleteFunc(rows, func(n int) bool { return n != 1 })
-	return c.Flagged && float64(len(alone)) >= leastShare*float64(f.task.TableRows)
+	return c.Flagged && len(alone) >= leastAlone
 }
 
 // measureRemoteness scales each number by its relevance, so that useless ones cannot hide a distance in the others.

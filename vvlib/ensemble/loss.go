@@ -14,29 +14,27 @@ import (
 )
 
 // objective is what one member is trained on. A row of its data has the features,
-// the extras, and the low and high end of each target's cell, less its baseline.
+// the extras, and for each target the offset and the low and high end of the cell less that offset.
 type objective struct {
 	design
 	// points and intervals say which kinds of cell there are. A graph leaves out what it does not need.
 	points, intervals bool
-	gated             bool // Whether any fold turns an input down.
 }
 
-func (o objective) columns() int { return o.features + o.extras + 2*o.targets }
+func (o objective) columns() int { return o.features + o.extras + 3*o.targets }
 
 // cells are the outcomes of a batch, [1, targets, rows]. A point has equal ends.
 type cells struct{ low, high *Node }
 
 func (o objective) predict(s net.Scope, rows *Node) (mixture, cells) {
 	parts := o.front(s, Slice(rows, AxisRange(0, o.features)))
-	outcomes := o.features + o.extras
+	offsets := o.features + o.extras
+	outcomes := offsets + o.targets
 	if o.extras > 0 {
-		parts = append(parts, Slice(rows, AxisRange(o.features, outcomes)))
+		parts = append(parts, Slice(rows, AxisRange(o.features, offsets)))
 	}
 	input := Concatenate(parts, 0) // [inputs, rows]
-	if o.gated {
-		input = Mul(input, surveyed(s, "gates", o.inputs(), 1))
-	}
+	input = Mul(input, surveyed(s, "gates", o.inputs(), 1))
 	low, high := op.Halves(Slice(rows, AxisRangeToEnd(outcomes)))
 	return o.mixtureOf(s, o.headOf(o.network(s, input))), cells{InsertAxes(low, 0), InsertAxes(high, 0)}
 }
@@ -106,8 +104,12 @@ func (o objective) centredCDF(t *Node) *Node {
 func (o objective) loss(s net.Scope, batch *train.Batch) *Node {
 	const mostWeight = 3
 	m, c := o.predict(s, batch.Rows)
-	relative := Div(op.At(m.spread, 0), surveyed(s, "unit", o.targets, 1)) // [targets, rows]
-	weight := MinScalar(Exp(MulScalar(Log(relative), 2*o.Beta)), mostWeight)
+	offsets := Slice(batch.Rows, AxisRange(o.features+o.extras, o.features+o.extras+o.targets)) // [targets, rows]
+
+	// The std of y is that of z times the warp's slope, whose log is about linear in z.
+	logStd := Log(Div(op.At(m.spread, 0), surveyed(s, "unit", o.targets, 1)))
+	logSlope := Mul(Add(offsets, op.At(m.centre, 0)), surveyed(s, "curvature", o.targets, 1))
+	weight := MinScalar(Exp(MulScalar(Add(logStd, logSlope), 2*o.Beta)), mostWeight)
 	return Neg(ReduceSum(Mul(o.logProb(m, c), StopGradient(weight)), 0))
 }
 

@@ -86,12 +86,14 @@ func (d design) mixtureOf(s net.Scope, h head) mixture {
 	return m
 }
 
+// coarseGap is the gap between rounded values, in stds of z, above which they are few.
+const coarseGap = 0.2
+
 // leastScale keeps components from sitting each on one of a continuous target's rounded values, which gains
 // likelihood and predicts no better. Only a target of many values may be predicted more finely, with one peak.
 func (d design) leastScale(s net.Scope, spread *Node) *Node {
 	const blurs = 0.45 // Of a gap. Neighbouring components this wide leave no dip between them.
-	const coarse = 0.2 // The gap, in stds of z, above which the values are few.
 	gap := InsertAxes(surveyed(s, "step", d.targets, 1), 0)
-	isCoarse := ConvertDType(GreaterThan(gap, ConstAs(gap, coarse)), gap.DType())
+	isCoarse := ConvertDType(GreaterThan(gap, ConstAs(gap, coarseGap)), gap.DType())
 	return Min(Add(spread, Mul(isCoarse, gap)), MulScalar(gap, blurs))
 }

@@ -81,8 +81,9 @@ func (m *migration) moveTargets(old formatOne) {
 	planes := slices.Collect(slices.Chunk(m.take(surveyScope+"plane", len(m.schema.Targets), features+1), features+1))
 	for i, plane := range planes {
 		scale := m.schema.Targets[i].Scale
-		t := target{Warp: warp.Linear(scale.Mean, scale.Std), Calibration: old.Ensemble.Calibrations[i]}
-		t.Calibration.TailStretch, t.Calibration.TailOdds = 1, 1
+		t := target{Warp: warp.Linear(scale.Mean, scale.Std), Calibration: uncalibrated(m.Settings.Members)}
+		t.Calibration.Stretches = old.Ensemble.Calibrations[i].Stretches
+		t.Calibration.Disagreement = old.Ensemble.Calibrations[i].Disagreement
 		t.Baselines = slices.Repeat([]baseline{{Plane: plane}}, m.Settings.Folds)
 		for input, column := range old.Columns.Inputs {
 			if i < len(column.Effects) && !m.schema.Inputs[input].Flagged {

@@ -14,7 +14,7 @@ import (
 
 // Settings describe an ensemble and its training. The defaults depend on the number of rows alone.
 type Settings struct {
-	// Members is the number of networks: 4, or 6 under 4,000 rows and 10 under 200.
+	// Members is the number of networks: 6, or 10 under 200 rows and 4 from 20,000.
 	Members int `json:"members"`
 	// Folds is the number of sets of held-out rows. Members are dealt to them in turn, by default two to each.
 	Folds int `json:"folds"`
@@ -24,10 +24,14 @@ type Settings struct {
 	// They are even, which makes the CDF cheap. The first component takes the tails.
 	Freedom []float64 `json:"freedom"`
 
-	// Bins is the most quantile bins in the piecewise-linear code of a number: 16. With 0 there is no code.
+	// Bins is the most quantile bins in the piecewise-linear code of a number: 32.
+	// A table gets fewer if it has few rows or many numbers. With 0 there is no code.
 	Bins int `json:"bins"`
-	// CodeScale is how far a code rises across its bin: 1.5, or 2.5 under 2,000 rows. More learns detail sooner.
+	// CodeScale is how far a code rises across its bin: 2.5, or 3.5 under 2,000 rows. More learns detail sooner.
 	CodeScale float64 `json:"code_scale"`
+	// Smooth turns the code down by this factor for every other member of a fold: 0.3. Noisy tables favour
+	// such members and detailed tables the others, and calibration weighs the two kinds.
+	Smooth float64 `json:"smooth"`
 	// Whiten adds the numbers' principal components as inputs, where there are rows enough to find them. It is on.
 	Whiten bool `json:"whiten"`
 	// Plane lets the networks learn the residual of a linear fit, where that is already close. It is on.
@@ -44,13 +48,14 @@ type Settings struct {
 
 	// Steps is the length of a member's first round of training. It grows with the root of the number of rows.
 	Steps int `json:"steps"`
-	// Rounds is the most rounds: 3. A member that was still gaining goes on to one that is three times as long.
+	// Rounds is the most rounds: 3, or 2 under 200 rows and from 100,000.
+	// A member that was still gaining goes on to one that is three times as long.
 	Rounds int `json:"rounds"`
 	// Batch is the number of rows in a step: 128, or 64 under 2,000 rows and 256 from 100,000.
 	Batch int `json:"batch"`
-	// Rate is the peak of each round's learning rate: 0.004, or 0.008 under 2,000 rows.
+	// Rate is the peak of the first round's learning rate: 0.008, or 0.01 under 2,000 rows.
 	Rate float64 `json:"rate"`
-	// Decay shrinks the weights by this share of the learning rate in each step: 0.1.
+	// Decay shrinks the weights by this share of the learning rate in each step: 0.3.
 	Decay float64 `json:"decay"`
 	// Averaging is each step's share in the running average of the weights that is kept: 0.02.
 	// With 0, the weights themselves are kept.
@@ -63,21 +68,21 @@ type Settings struct {
 }
 
 // The sizes of table at which the defaults change, in rows.
-const tinyRows, smallRows, manyRows, hugeRows = 200, 2000, 4000, 100_000
+const tinyRows, smallRows, manyRows, hugeRows = 200, 2000, 20_000, 100_000
 
 func defaults(rows int) Settings {
 	s := Settings{
 		Members: 6, Folds: 3, Hidden: []int{96, 96}, Freedom: []float64{4, 24, 24},
-		Bins: 16, CodeScale: 1.5, Whiten: true, Plane: true, Warp: true, Screen: true, Effects: true,
+		Bins: 32, CodeScale: 2.5, Smooth: 0.3, Whiten: true, Plane: true, Warp: true, Screen: true, Effects: true,
 		Centres: max(1, min(64, rows/10)),
-		Rounds:  3, Batch: 128, Rate: 4e-3, Decay: 0.1, Averaging: 0.02, Beta: 0.25, Calibrate: true,
+		Rounds:  3, Batch: 128, Rate: 8e-3, Decay: 0.3, Averaging: 0.02, Beta: 0.25, Calibrate: true,
 	}
-	s.Steps = max(300, min(10_000, int(8*math.Sqrt(float64(rows)))))
+	s.Steps = max(400, min(10_000, int(8*math.Sqrt(float64(rows)))))
 	if rows < tinyRows {
 		s.Members, s.Folds, s.Rounds = 10, 5, 2
 	}
 	if rows < smallRows {
-		s.Hidden, s.Batch, s.Rate, s.CodeScale = []int{64, 64}, 64, 8e-3, 2.5
+		s.Hidden, s.Batch, s.Rate, s.CodeScale = []int{64, 64}, 64, 1e-2, 3.5
 	}
 	if rows >= manyRows {
 		s.Members, s.Folds = 4, 2
@@ -107,6 +112,8 @@ func (s Settings) validate() error {
 	}
 	return nil
 }
+
+func (s Settings) isSmooth(member int) bool { return member/s.Folds%2 == 1 }
 
 // dealt lists the members that fall to one of that many folds or workers.
 func (s Settings) dealt(to, among int) (members []int) {

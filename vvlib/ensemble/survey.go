@@ -95,7 +95,7 @@ func (f *fitting) measureCodes(numbers mat.Matrix) {
 	}
 
 	var bins []bin
-	for each := f.Settings.Bins; each >= 2; each /= 2 {
+	for each := min(f.Settings.Bins, max(16, len(f.task.Training)/100)); each >= 2; each = each * 3 / 4 {
 		for number := range n {
 			count := each
 			if f.evidence[owners[number]] <= 1 {

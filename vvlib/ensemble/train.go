@@ -19,8 +19,8 @@ import (
 	"github.com/vv/vv/vvlib/train"
 )
 
-// roundGrowth is how many times as long a round is as the one before.
-const roundGrowth = 3
+// A round is roundGrowth times as long as the one before, and its learning rate is roundSlowing times as low.
+const roundGrowth, roundSlowing = 3, 2.5
 
 func memberScope(member int) string { return fmt.Sprint("member", member) }
 
@@ -90,7 +90,7 @@ func (t *training) work(ctx context.Context, device compute.Backend, worker, wor
 	return nil
 }
 
-// jobOf has the rows and the fixed weights of a fold's members.
+// jobOf has the rows of a fold's members.
 func (t *training) jobOf(fold int) train.Job {
 	const mostChecked = 2000
 	// Every fold is checked on as many rows, so that one compiled program serves all.
@@ -99,10 +99,7 @@ func (t *training) jobOf(fold int) train.Job {
 	for i := range checked {
 		checked[i] = heldOut[i*len(heldOut)/len(checked)]
 	}
-	fixed := maps.Clone(t.weights)
-	fixed[surveyScope+"gates"] = arrayOf(t.inputGates(fold), t.objective.inputs(), 1)
 	return train.Job{
-		Weights: fixed,
 		Train:   t.data(t.objective, t.units, fold, xslices.Iota(0, t.task.Len())).Shared(),
 		HeldOut: t.data(t.objective, t.units, fold, checked),
 	}
@@ -113,9 +110,12 @@ func (t *training) jobOf(fold int) train.Job {
 func (t *training) trainMember(ctx context.Context, program *train.Program, job train.Job, member int) (train.Report, error) {
 	const checks = 12
 	job.Seed = random.Stream(t.task.Seed, memberScope(member)).Uint64()
+	job.Weights = maps.Clone(t.weights)
+	job.Weights[surveyScope+"gates"] = arrayOf(t.inputGates(member), t.objective.inputs(), 1)
 	job.Steps, job.Patience = t.Settings.Steps, checks/2
 	batches := schedule.NewEpochs(job.Train, random.Stream(job.Seed, "batches"))
 	batches.Without(t.task.Folds[member%t.Settings.Folds])
+	rate := t.Settings.Rate
 	job.Fill = func(n int, step *train.Step) {
 		// A short batch would be a noisy step for the price of a full one.
 		for filled := 0; filled < len(step.Rows); {
@@ -124,7 +124,7 @@ func (t *training) trainMember(ctx context.Context, program *train.Program, job 
 		for i, row := range step.Rows {
 			step.Weights[i] = job.Train.Weight(int(row)) / float32(len(step.Rows))
 		}
-		step.Rates[0] = t.Settings.Rate * schedule.Annealed(n, job.Steps)
+		step.Rates[0] = rate * schedule.Annealed(n, job.Steps)
 		step.Check = schedule.IsCheck(n, job.Steps, checks)
 	}
 
@@ -150,6 +150,7 @@ func (t *training) trainMember(ctx context.Context, program *train.Program, job 
 			break
 		}
 		job.Weights, job.Steps = report.Weights, roundGrowth*job.Steps
+		rate /= roundSlowing
 	}
 	return all, nil
 }
@@ -185,7 +186,7 @@ func (f *fitting) keep(member int, weights net.Weights) {
 			f.weights[memberScope(member)+"/"+name] = array
 		}
 	}
-	gates, layer := f.inputGates(member%f.Settings.Folds), weights[firstLayer]
+	gates, layer := f.inputGates(member), weights[firstLayer]
 	for unit := range slices.Chunk(layer.Values, layer.Dims[1]) {
 		for input, gate := range gates {
 			unit[input] *= float32(gate)

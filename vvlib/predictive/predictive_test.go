@@ -9,6 +9,7 @@ import (
 
 	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/internal/vvtest"
+	"github.com/vv/vv/vvlib/internal/warp"
 	"github.com/vv/vv/vvlib/predictive"
 )
 
@@ -35,9 +36,9 @@ func TestStudentMatchesOracles(t *testing.T) {
 }
 
 var examples = map[string]predictive.Distribution{
-	"ensemble": predictive.Ensemble{Components: []predictive.Component{
-		{Weight: 0.3, StudentT: predictive.StudentT{Nu: 10, Loc: -2, Scale: 0.5}}, {Weight: 0.7, StudentT: predictive.StudentT{Nu: 20, Loc: 1, Scale: 1}},
-	}},
+	"ensemble":       latent,
+	"positive":       bent(warp.Support{High: warp.Unbounded}, 3, 5, 20, 90),
+	"bounded":        bent(warp.Support{High: 100}, 20, 50, 60, 80),
 	"normal":         predictive.Normal{Loc: 3, Scale: 2},
 	"student":        predictive.StudentT{Nu: 9, Loc: -1, Scale: 0.5},
 	"scale mixture":  predictive.Mixture[predictive.Normal]{{Loc: 1, Scale: 0.01}, {Loc: 1, Scale: 1}, {Loc: 1, Scale: 30}},
@@ -56,22 +57,62 @@ func TestEveryDistributionIsConsistent(t *testing.T) {
 				vvtest.Near(t, "moved CDF", moved.CDF(100+7*y), p, 1e-9)
 			}
 
-			const n = 40_000
-			rng, outcome := random.Stream(1, name), d.Quantile(0.8)
-			draws, squares, scores := make([]float64, n), make([]float64, n), make([]float64, n)
-			for i := range draws {
-				draws[i] = d.Sample(rng)
-				squares[i] = (draws[i] - d.Mean()) * (draws[i] - d.Mean())
-				scores[i] = math.Abs(draws[i]-outcome) - math.Abs(draws[i]-d.Sample(rng))/2
-			}
-			estimate := func(what string, values []float64, want float64) {
-				mean, std := stat.MeanStdDev(values, nil)
-				vvtest.Near(t, what, mean, want, 4*std/math.Sqrt(n))
-			}
-			estimate("mean of draws", draws, d.Mean())
-			estimate("variance of draws", squares, d.Variance())
-			estimate("CRPS from draws", scores, d.CRPS(outcome))
+			checkAgainstDraws(t, d)
 		})
+	}
+}
+
+func checkAgainstDraws(t *testing.T, d predictive.Distribution) {
+	t.Helper()
+	const n = 40_000
+	rng, outcome := random.Stream(1, t.Name()), d.Quantile(0.8)
+	var draws, squares, scores, atMost, below []float64
+	indicator := map[bool]float64{true: 1}
+	for range n {
+		y := d.Sample(rng)
+		draws = append(draws, y)
+		squares = append(squares, (y-d.Mean())*(y-d.Mean()))
+		scores = append(scores, math.Abs(y-outcome)-math.Abs(y-d.Sample(rng))/2)
+		atMost, below = append(atMost, indicator[y <= outcome]), append(below, indicator[y < outcome])
+	}
+	estimate := func(what string, values []float64, want float64) {
+		mean, std := stat.MeanStdDev(values, nil)
+		vvtest.Near(t, what, mean, want, 4*std/math.Sqrt(n))
+	}
+	estimate("mean of draws", draws, d.Mean())
+	estimate("variance of draws", squares, d.Variance())
+	estimate("CRPS from draws", scores, d.CRPS(outcome))
+	estimate("CDF from draws", atMost, d.CDF(outcome))
+	estimate("chance below from draws", below, predictive.Below(d, outcome))
+}
+
+// latent is the mixture that the warped examples share.
+var latent = predictive.Ensemble{Components: []predictive.Component{
+	{Weight: 0.3, StudentT: predictive.StudentT{Nu: 10, Loc: -2, Scale: 0.5}},
+	{Weight: 0.7, StudentT: predictive.StudentT{Nu: 20, Loc: 1, Scale: 1}},
+}}
+
+func bent(support warp.Support, places ...float64) predictive.Distribution {
+	return latent.Through(&warp.Warp{Support: support, Z: []float64{-1, 0.5, 2, 3}, Places: places})
+}
+
+func TestAtomsHaveTheirProbability(t *testing.T) {
+	counts := warp.Support{High: warp.Unbounded, Whole: true}
+	for name, d := range map[string]predictive.Distribution{
+		"small counts":       bent(counts, 0, 0.6, 1.5, 4),
+		"large counts":       bent(counts, 10, 20, 100, 400),
+		"grades":             bent(warp.Support{Low: 1, High: 10, Grades: []float64{1, 2.5, 10}}, 0, 1, 1.5, 2),
+		"a heap inside":      bent(warp.Real(), -3, 0, 0, 9),
+		"heaps at both ends": latent.Through(&warp.Warp{Support: warp.Support{High: 1}, Z: []float64{0, 1}, Places: []float64{0, 1}}),
+	} {
+		t.Run(name, func(t *testing.T) {
+			checkAgainstDraws(t, d)
+			y := d.Quantile(0.8)
+			vvtest.Near(t, "probability", math.Exp(d.LogProb(y)), d.CDF(y)-predictive.Below(d, y), 1e-12)
+		})
+	}
+	for _, impossible := range []float64{-1, 0.5} {
+		vvtest.Near(t, "log probability outside", bent(counts, 0, 1, 2, 3).LogProb(impossible), math.Inf(-1), 0)
 	}
 }
 

@@ -72,7 +72,7 @@ func (e Estimator) Fit(ctx context.Context, task estimator.Task) (estimator.Fitt
 		HeldOut:  task.Subset(task.Folds[0]).Encode(task.Schema),
 		Progress: task.Progress,
 	}
-	device, err := backend.For(backend.Work{})
+	device, err := backend.For(settings.Work(run.Train.Shape()))
 	if err != nil {
 		return estimator.Fitted{}, err
 	}

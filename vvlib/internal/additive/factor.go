@@ -17,7 +17,9 @@ type Factor struct {
 }
 
 // CategoryFactor is the factor of an input whose values are levels already.
-func CategoryFactor(input, levels int) Factor { return Factor{Inputs: [2]int{input, input}, Count: levels} }
+func CategoryFactor(input, levels int) Factor {
+	return Factor{Inputs: [2]int{input, input}, Count: levels}
+}
 
 // NewFactor finds the levels of one or two inputs among values, [input][row].
 func NewFactor(values [][]float64, first, second int) Factor {
@@ -34,7 +36,9 @@ func NewFactor(values [][]float64, first, second int) Factor {
 	return f
 }
 
-func compareKeys(a, b [2]float64) int { return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(a[1], b[1])) }
+func compareKeys(a, b [2]float64) int {
+	return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(a[1], b[1]))
+}
 
 func (f *Factor) key(values [][]float64, row int) (key [2]float64, complete bool) {
 	key = [2]float64{values[f.Inputs[0]][row], values[f.Inputs[1]][row]}

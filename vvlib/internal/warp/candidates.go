@@ -61,12 +61,19 @@ type curve struct {
 	centre, scale float64
 }
 
+func (c curve) z(y float64) float64 { return math.Asinh((y - c.centre) / c.scale) }
+func (c curve) y(z float64) float64 { return c.centre + c.scale*math.Sinh(z) }
+
+// bulk is the curve that is straight across the middle half of the values.
+func (t Tally) bulk() curve {
+	return curve{"compressed tails", t.Quantile(0.5), t.Quantile(0.75) - t.Quantile(0.25)}
+}
+
 func (t Tally) curves(s Support) []curve {
 	if s.Grades != nil {
 		return nil
 	}
-	median := t.Quantile(0.5)
-	curves := []curve{{"compressed tails", median, t.Quantile(0.75) - t.Quantile(0.25)}}
+	curves := []curve{t.bulk()}
 	for _, bound := range []float64{s.Low, s.High} {
 		if math.Abs(bound) == Unbounded {
 			continue
@@ -77,7 +84,8 @@ func (t Tally) curves(s Support) []curve {
 				nearest = min(nearest, math.Abs(value-bound))
 			}
 		}
-		curves = append(curves, curve{"logarithmic", bound, nearest}, curve{"half logarithmic", bound, math.Abs(median - bound)})
+		curves = append(curves, curve{"logarithmic", bound, nearest})
+		curves = append(curves, curve{"half logarithmic", bound, math.Abs(t.Quantile(0.5) - bound)})
 	}
 	return slices.DeleteFunc(curves, func(c curve) bool { return c.scale == 0 })
 }
@@ -85,11 +93,11 @@ func (t Tally) curves(s Support) []curve {
 func (c curve) warp(s Support, low, high float64) *Warp {
 	// The slope changes by at most this share from one segment to the next, up to a limit on the knots.
 	const bend, mostKnots = 0.05, 400
-	first, last := math.Asinh((low-c.centre)/c.scale), math.Asinh((high-c.centre)/c.scale)
+	first, last := c.z(low), c.z(high)
 	knots := int(max(2, min(mostKnots, (last-first)/bend)))
 	w := &Warp{Support: s, Z: floats.Span(make([]float64, knots), first, last)}
 	for _, z := range w.Z {
-		w.Places = append(w.Places, c.centre+c.scale*math.Sinh(z))
+		w.Places = append(w.Places, c.y(z))
 	}
 	w.Places[0], w.Places[knots-1] = low, high // Exactly, since either may be a heap.
 	return w
@@ -99,6 +107,9 @@ func (c curve) warp(s Support, low, high float64) *Warp {
 func (t Tally) normalScores(s Support) *Warp {
 	// A segment ends once it spans this much z, or holds this share of the rows outside heaps.
 	const mostSpan, mostShare, leastRows = 0.3, 0.08, 25
+	// With a few rows it also ends at this share of the bulk's range, so as to follow a valley between two peaks.
+	const mostLength, fewRows = 0.05, 4
+	bulkLow, bulkHigh := s.place(t.Quantile(0.05)), s.place(t.Quantile(0.95))
 	spread := t.rows
 	for _, heap := range s.Heaps {
 		spread -= t.counts[slices.Index(t.values, heap)]
@@ -110,8 +121,12 @@ func (t Tally) normalScores(s Support) *Warp {
 	// knot says that this many rows lie below a place.
 	knot := func(place, rows float64, needed bool) {
 		z := distuv.UnitNormal.Quantile((rows + 0.5) / (t.rows + 1))
-		first := len(w.Z) == 0
-		if first || (rows > rowsAtKnot && (needed || rows-rowsAtKnot >= mostRows || z-w.Z[len(w.Z)-1] >= mostSpan)) {
+		ends := len(w.Z) == 0
+		if last, passed := len(w.Z)-1, rows-rowsAtKnot; !ends && passed > 0 {
+			inValley := passed >= fewRows && place < bulkHigh && place-w.Places[last] > mostLength*(bulkHigh-bulkLow)
+			ends = needed || inValley || passed >= mostRows || z-w.Z[last] >= mostSpan
+		}
+		if ends {
 			w.Z, w.Places, rowsAtKnot = append(w.Z, z), append(w.Places, place), rows
 		}
 	}
@@ -135,7 +150,28 @@ func (t Tally) normalScores(s Support) *Warp {
 		below += count
 	}
 	w.openEnds(t.span(s, 0))
+	if bulk := t.bulk(); bulk.scale > 0 && s.Grades == nil {
+		return w.keepingApart(bulk)
+	}
 	return w
+}
+
+// keepingApart gives a long segment room in z, and the shape of a curve. Normal scores alone put rare
+// large values right beside the others, and every row near that edge would spill over onto them.
+func (w *Warp) keepingApart(c curve) *Warp {
+	const leastRate, mostPiece = 0.7, 0.3 // z for each unit of the curve, and units in one new segment.
+	apart := &Warp{Support: w.Support, Z: []float64{w.Z[0]}, Places: []float64{w.Places[0]}}
+	for segment := range len(w.Z) - 1 {
+		from, to := c.z(w.Places[segment]), c.z(w.Places[segment+1])
+		start, span := apart.Z[len(apart.Z)-1], max(w.Z[segment+1]-w.Z[segment], leastRate*(to-from))
+		pieces := max(1, math.Ceil((to-from)/mostPiece))
+		for piece := 1.0; piece < pieces; piece++ {
+			apart.Z = append(apart.Z, start+span*piece/pieces)
+			apart.Places = append(apart.Places, c.y(from+(to-from)*piece/pieces))
+		}
+		apart.Z, apart.Places = append(apart.Z, start+span), append(apart.Places, w.Places[segment+1])
+	}
+	return apart
 }
 
 // openEnds makes sure that the outer segments rise, where a heap is an extreme value but not a bound.

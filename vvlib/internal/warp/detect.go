@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // Tally lists a target's distinct values in order, and how many rows have each.
@@ -19,7 +21,8 @@ func NewTally(y []float64) Tally {
 	t := Tally{rows: float64(len(y))}
 	for _, value := range slices.Sorted(slices.Values(y)) {
 		if len(t.values) == 0 || value != t.greatest() {
-			t.values, t.counts = append(t.values, value), append(t.counts, 0)
+			// Adding 0 takes the sign off −0.
+			t.values, t.counts = append(t.values, value+0), append(t.counts, 0)
 		}
 		t.counts[len(t.counts)-1]++
 	}
@@ -86,7 +89,7 @@ func (t Tally) detect() Support {
 	s := Real()
 	s.Whole = !slices.ContainsFunc(t.values, isFraction)
 	consecutive := s.Whole && t.greatest()-t.least() == float64(len(t.values)-1)
-	if t.fewValued() && !consecutive && slices.Min(t.counts) > 2 {
+	if t.fewValued() && !consecutive && t.seenAll(s.Whole) {
 		return t.grades()
 	}
 
@@ -119,6 +122,17 @@ func (t Tally) detect() Support {
 func (t Tally) fewValued() bool {
 	const mostGrades, leastRowsEach = 20, 5
 	return len(t.values) <= mostGrades && t.rows >= leastRowsEach*float64(len(t.values))
+}
+
+// seenAll reports whether further values are unlikely. By Good and Turing, their chance is the share of
+// the rows whose value is seen once. Whole numbers with gaps may be counts, so all of theirs must repeat.
+func (t Tally) seenAll(whole bool) bool {
+	const leastRepeats, mostChance = 3, 0.005
+	if whole {
+		return slices.Min(t.counts) >= leastRepeats
+	}
+	once := floats.Count(func(count float64) bool { return count == 1 }, t.counts)
+	return float64(once) <= mostChance*t.rows
 }
 
 // endsAt reports whether the values stop at an extreme one, rather than thin out there.

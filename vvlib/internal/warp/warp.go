@@ -53,6 +53,16 @@ func (w *Warp) Line(low, high float64) (shift, scale float64, ok bool) {
 	return w.Places[segment] - scale*w.Z[segment], scale, straightBelow && straightAbove && !w.Discrete()
 }
 
+// Curvature is how fast the log of the warp's slope grows with z, across the bulk of a standardised z.
+// It is 0 where a heap leaves no slope to compare.
+func (w *Warp) Curvature() float64 {
+	below, above := w.slope(w.segmentAt(-1)), w.slope(w.segmentAt(1))
+	if below == 0 || above == 0 {
+		return 0
+	}
+	return math.Log(above/below) / 2
+}
+
 // Value is the target at z.
 func (w *Warp) Value(z float64) float64 { return w.valueOn(w.segmentAt(z), z) }
 
@@ -164,21 +174,4 @@ func (w *Warp) Around(z float64, count int) (values, edges []float64) {
 		}
 	}
 	return values, edges
-}
-
-// StretchedTail returns the warp with the target's distance from a pivot multiplied by factor,
-// on the side that a direction of ±1 names. That side must have no bound and no heap.
-func (w *Warp) StretchedTail(pivot, direction, factor float64) *Warp {
-	stretched := &Warp{Support: w.Support, Z: slices.Clone(w.Z), Places: slices.Clone(w.Places)}
-	if knot, found := slices.BinarySearch(w.Places, pivot); !found {
-		z, _ := w.invert(pivot)
-		stretched.Z = slices.Insert(stretched.Z, knot, z)
-		stretched.Places = slices.Insert(stretched.Places, knot, pivot)
-	}
-	for i, place := range stretched.Places {
-		if direction*(place-pivot) > 0 {
-			stretched.Places[i] = pivot + factor*(place-pivot)
-		}
-	}
-	return stretched
 }
