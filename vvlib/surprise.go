@@ -5,12 +5,13 @@ import (
 	"math"
 	"slices"
 
+	"github.com/vv/vv/vvlib/internal/estimator"
 	"github.com/vv/vv/vvlib/internal/encode"
 	"github.com/vv/vv/vvlib/table"
 )
 
 // Surprise is a kind of cell that a column never had in training. The model still
-// predicts, and an ensemble widens a row that lacks an input by what that input explains.
+// predicts, and an ensemble widens a row that lacks an input, or leaves its range, by what that input explains.
 type Surprise struct {
 	Column string
 	What   string
@@ -34,10 +35,9 @@ func (m *Model) Surprises(t *table.Table) ([]Surprise, error) {
 // surprises is Surprises for inputs that have been read already.
 func (m *Model) surprises(t *table.Table, inputs encode.Values) (found []Surprise) {
 	for i, values := range inputs {
-		c := &m.description.Schema.Inputs[i]
-		surprise := Surprise{Column: c.Name}
+		surprise := Surprise{Column: m.description.Schema.Inputs[i].Name}
 		for row, value := range values {
-			what := surpriseOf(c, value)
+			what := m.surpriseOf(i, value)
 			if what == "" {
 				continue
 			}
@@ -53,10 +53,8 @@ func (m *Model) surprises(t *table.Table, inputs encode.Values) (found []Surpris
 	return found
 }
 
-// slightlyBeyond is how far past its range a value may lie without a note, as a share of that range.
-const slightlyBeyond = 0.02
-
-func surpriseOf(c *encode.Column, value float64) string {
+func (m *Model) surpriseOf(input int, value float64) string {
+	c := &m.description.Schema.Inputs[input]
 	missing := math.IsNaN(value)
 	switch {
 	case missing && c.Kind == encode.Category:
@@ -65,10 +63,15 @@ func surpriseOf(c *encode.Column, value float64) string {
 		return "a missing cell, as none was in training; it counts as the mean"
 	case !missing && c.Kind != encode.Category && c.Std == 0 && value != c.Mean:
 		return "a new value in a column that was constant in training; it has no effect"
-	case c.Beyond(value) > slightlyBeyond:
-		return "a value beyond the range of training; an ensemble's interval is wider by how much the input matters"
+	case c.Beyond(value) > 0 && m.widens(input, value):
+		return "a value beyond the range of training, which widens the interval"
 	}
 	return ""
+}
+
+func (m *Model) widens(input int, value float64) bool {
+	wary, ok := m.predictor.(estimator.Extrapolator)
+	return ok && wary.Widens(input, value)
 }
 
 // mergeSurprises adds those of a later block of rows.

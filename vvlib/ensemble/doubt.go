@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gomlx/compute/support/xslices"
 	. "github.com/gomlx/gomlx/core/graph"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
@@ -31,16 +30,31 @@ type doubt struct {
 	Leaving float64 `json:"leaving"`
 }
 
+func (d doubt) at(c *encode.Column, value float64) float64 {
+	if math.IsNaN(value) {
+		return d.Lacking
+	}
+	if beyond := c.Beyond(value); beyond > 0 {
+		return d.Leaving * math.Pow(math.Log1p(min(beyond, farthest)), 2)
+	}
+	return 0
+}
+
 func (t *target) doubtAt(columns encode.Columns, inputs encode.Values, row int) (variance float64) {
 	for _, d := range t.Doubts {
-		value := inputs[d.Input][row]
-		if math.IsNaN(value) {
-			variance += d.Lacking
-		} else if beyond := columns[d.Input].Beyond(value); beyond > 0 {
-			variance += d.Leaving * math.Pow(math.Log1p(min(beyond, farthest)), 2)
-		}
+		variance += d.at(&columns[d.Input], inputs[d.Input][row])
 	}
 	return variance
+}
+
+// Widens implements estimator.Extrapolator.
+func (p *predictor) Widens(input int, value float64) bool {
+	const noticeable = 0.05 // Of the variance of z.
+	if p.Forecast != nil && p.Forecast.Time == input {
+		return true
+	}
+	matters := func(d doubt) bool { return d.Input == input && d.at(&p.columns[input], value) > noticeable }
+	return slices.ContainsFunc(p.Targets, func(t target) bool { return slices.ContainsFunc(t.Doubts, matters) })
 }
 
 // remoteness is the variance, [1, rows], of a row that lies in a gap or off to the side of the training rows.
@@ -160,8 +174,4 @@ func (f *fitting) measureRemoteness(relevance []float64) {
 	padded.Copy(centres)
 	reach := margin * stat.Quantile(nearlyAll, stat.Empirical, distances, nil)
 	setRemoteness(f.weights, 1.0/softLimit, metric, padded, reach)
-}
-
-func widened(values []float32) []float64 {
-	return xslices.Map(values, func(v float32) float64 { return float64(v) })
 }

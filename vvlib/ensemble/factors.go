@@ -16,7 +16,10 @@ func (f *fitting) findFactors(residuals [][]float64) {
 		switch {
 		case c.Kind == encode.Category:
 			levels := additive.CategoryFactor(input, len(c.Levels))
-			f.Factors = append(f.Factors, factor{Factor: levels, Added: true, Shown: c.Common != nil && len(c.Levels) > 12})
+			// Where flags cannot tell many levels apart, the networks see the effect too.
+			const manyLevels = 12
+			shown := c.Common != nil && len(c.Levels) > manyLevels
+			f.Factors = append(f.Factors, factor{Factor: levels, Added: true, Shown: shown})
 		case isRareFlag(c, f.task.Inputs[input]) && !f.Forecast.drifts(input):
 			// A network would take its few rows for outliers.
 			f.Factors = append(f.Factors, factor{Factor: additive.NewFactor(f.task.Inputs, input, input), Added: true})

@@ -73,7 +73,7 @@ func (m *migration) take(name string, dims ...int) []float64 {
 		m.err = err
 		return nil
 	}
-	return widened(array.Values)
+	return xslices.Map(array.Values, func(v float32) float64 { return float64(v) })
 }
 
 func (m *migration) moveTargets(old formatOne) {

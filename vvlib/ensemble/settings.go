@@ -46,7 +46,7 @@ type Settings struct {
 	// one for each ten rows, up to 64.
 	Centres int `json:"centres"`
 
-	// Steps is the length of a member's first round of training. It grows with the root of the number of rows.
+	// Steps is the length of a member's first round of training. It is 8·√rows, from 400 to 10,000.
 	Steps int `json:"steps"`
 	// Rounds is the most rounds: 3, or 2 under 200 rows and from 100,000.
 	// A member that was still gaining goes on to one that is three times as long.
@@ -77,7 +77,8 @@ func defaults(rows int) Settings {
 		Centres: max(1, min(64, rows/10)),
 		Rounds:  3, Batch: 128, Rate: 8e-3, Decay: 0.3, Averaging: 0.02, Beta: 0.25, Calibrate: true,
 	}
-	s.Steps = max(400, min(10_000, int(8*math.Sqrt(float64(rows)))))
+	const leastSteps, mostSteps, stepsPerRoot = 400, 10_000, 8
+	s.Steps = max(leastSteps, min(mostSteps, int(stepsPerRoot*math.Sqrt(float64(rows)))))
 	if rows < tinyRows {
 		s.Members, s.Folds, s.Rounds = 10, 5, 2
 	}

@@ -33,13 +33,16 @@ func hardlyRepeats(counts map[string]int, rows int) bool {
 }
 
 // learnLevels keeps every category, and gives flags to the most common ones. It says what it found.
-func (c *Column) learnLevels(counts map[string]int, mostFlags int) (reading string) {
+func (c *Column) learnLevels(counts map[string]int, tableRows, mostFlags int) (reading string) {
 	c.Levels = slices.Sorted(maps.Keys(counts))
 	rows := xslices.Map(c.Levels, func(level string) int { return counts[level] })
 	common := xslices.Iota(0, len(c.Levels))
 	slices.SortStableFunc(common, func(a, b int) int { return cmp.Compare(rows[b], rows[a]) })
 	flags := min(mostFlags, len(common))
-	for flags > 1 && rows[common[flags-1]] < leastRepeats {
+	// A flag that is hardly ever set would cost a table's worth of memory for a few rows.
+	const leastShareOfEven = 1.0 / 30
+	least := max(leastRepeats, int(leastShareOfEven*float64(tableRows)/float64(mostFlags)))
+	for flags > 1 && rows[common[flags-1]] < least {
 		flags--
 	}
 	if flags < len(c.Levels) {

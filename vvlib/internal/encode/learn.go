@@ -121,7 +121,7 @@ func (l Learner) learn(c *Column, j int) (reading string, helps bool, err error)
 		if hardlyRepeats(counts, l.Table.Len()) && !slices.Contains(l.Categories, j) {
 			return "left out, as text that hardly repeats", false, nil
 		}
-		return c.learnLevels(counts, l.MostFlags), true, nil
+		return c.learnLevels(counts, l.Table.Len(), l.MostFlags), true, nil
 	}
 
 	all, err := l.Table.Values(j, c.Format)

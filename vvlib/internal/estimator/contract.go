@@ -146,3 +146,10 @@ type Decomposer interface {
 	Predictor
 	Decomposes()
 }
+
+// Extrapolator is a Predictor that is less sure beyond the range of the training rows.
+type Extrapolator interface {
+	Predictor
+	// Widens reports whether a value beyond an input's range widens a prediction enough to tell the user.
+	Widens(input int, value float64) bool
+}

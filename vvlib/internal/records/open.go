@@ -12,7 +12,7 @@ import (
 
 // Limits on what is read.
 const (
-	MaxColumns = 10_000
+	MaxColumns = 20_000
 	// maxRowBytes is the longest row of text or JSON.
 	maxRowBytes = 1 << 20
 	// maxHeldBytes bounds a workbook, packed or unpacked, and a Parquet file that has to be held in memory.
