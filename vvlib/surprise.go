@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/vv/vv/vvlib/internal/estimator"
 	"github.com/vv/vv/vvlib/internal/encode"
+	"github.com/vv/vv/vvlib/internal/estimator"
 	"github.com/vv/vv/vvlib/table"
 )
 

@@ -59,7 +59,7 @@ func fitFlags(cmd *cobra.Command, options *vvlib.Options) (read func(path string
 		"columns to predict, by name, or by number from 1 where there is no header")
 	flags.Uint64Var(&options.Seed, "seed", 0, "random seed")
 	flags.StringSliceVar(&options.Ignore, "ignore", nil, "columns that are not inputs")
-	flags.StringSliceVar(&options.Categories, "category", nil, "columns of codes, such as postcodes, to read as categories")
+	flags.StringSliceVar(&options.Categories, "category", nil, "columns of codes, such as postcodes, that are categories")
 	flags.StringVar(&options.Weight, "weight", "", "column of row weights")
 	flags.StringVar(&options.Group, "group", "", "column whose groups are held out whole or, with --time, are series")
 	flags.StringVar(&options.Time, "time", "", "column of dates or numbers along which to forecast")

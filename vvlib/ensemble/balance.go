@@ -29,9 +29,7 @@ func (f *fitting) balance(p *predictor) error {
 	const mostRows = 3000
 	rows := f.look.rows[:min(len(f.look.rows), mostRows)]
 	latents := make([][]predictive.Ensemble, len(f.Targets))
-	err := p.each(f.task.Inputs.Subset(rows), func(_, i int, opinions []opinion, _ float64) {
-		latents[i] = append(latents[i], f.Targets[i].Calibration.combine(opinions, f.Settings.Freedom))
-	})
+	err := p.each(f.task.Inputs.Subset(rows), func(v view) { latents[v.target] = append(latents[v.target], p.latent(v)) })
 	if err != nil {
 		return err
 	}

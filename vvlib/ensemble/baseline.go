@@ -133,7 +133,8 @@ func (f *fitting) fitEffects(s *start, z, weights, gates []float64) {
 	effects := f.newEffects(s.levels)
 	var terms []additive.Term
 	for _, input := range f.Used {
-		if c := &f.task.Schema.Inputs[input]; c.Kind != encode.Category && gates[input] == 1 && !f.isAdded(input) && !f.Forecast.drifts(input) {
+		c := &f.task.Schema.Inputs[input]
+		if c.Kind != encode.Category && gates[input] == 1 && !f.isAdded(input) && !f.Forecast.drifts(input) {
 			terms = append(terms, termOf(c, f.task.Inputs[input]))
 		}
 	}

@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/optimize"
 
 	"github.com/vv/vv/vvlib/internal/estimator"
+	"github.com/vv/vv/vvlib/internal/search"
 	"github.com/vv/vv/vvlib/internal/warp"
 	"github.com/vv/vv/vvlib/predictive"
 	"github.com/vv/vv/vvlib/train"
@@ -63,7 +63,9 @@ func (f *fitting) calibrate(ctx context.Context, p *predictor, fitted *estimator
 	var sum, total float64
 	for k, row := range rows {
 		for i, h := range all {
-			y := ofFew[i].combine(h.outcomes[k].opinions, h.Freedom).Through(f.Targets[i].Warp)
+			z := ofFew[i].combine(h.outcomes[k].opinions, h.Freedom)
+			f.Targets[i].UsualVariance += z.Variance() / float64(len(rows))
+			y := z.Through(f.Targets[i].Warp)
 			fitted.HeldOut[k] = append(fitted.HeldOut[k], y)
 			sum += f.weight(row) * y.LogProb(f.task.Targets[i][row])
 		}
@@ -80,14 +82,15 @@ func (f *fitting) holdOut(p *predictor) ([]*heldOut, error) {
 		all[i] = &heldOut{Settings: f.Settings}
 	}
 	for fold, rows := range f.task.Folds {
-		err := p.each(f.task.Inputs.Subset(rows), func(k, i int, opinions []opinion, _ float64) {
-			o := outcome{cell: f.Targets[i].Warp.Cell(f.task.Targets[i][rows[k]]), weight: f.weight(rows[k])}
+		err := p.each(f.task.Inputs.Subset(rows), func(v view) {
+			i, row := v.target, rows[v.row]
+			o := outcome{cell: f.Targets[i].Warp.Cell(f.task.Targets[i][row]), weight: f.weight(row)}
 			// A coarsely rounded value stands for all that round to it, or a narrow peak on it would pay.
 			if gap := float64(f.weights[surveyScope+"step"].Values[i]); gap > coarseGap && o.cell.Low == o.cell.High {
 				o.cell.Low, o.cell.High = o.cell.Low-gap/2, o.cell.High+gap/2
 			}
 			for _, member := range f.Settings.dealt(fold, f.Settings.Folds) {
-				own := opinions[member]
+				own := v.opinions[member]
 				own.weights, own.locs, own.scales = slices.Clone(own.weights), slices.Clone(own.locs), slices.Clone(own.scales)
 				o.opinions = append(o.opinions, own)
 			}
@@ -200,7 +203,7 @@ func (h *heldOut) forAllMembers(c calibration) calibration {
 // minimize finds positive factors. The log of each has a Normal prior of the given
 // std, which holds it near 0 where there are only a few rows.
 func minimize(priorStds []float64, loss func(factors []float64) float64) []float64 {
-	const evaluationsEach = 20
+	const step, evaluationsEach = 0.6, 20
 	factors := make([]float64, len(priorStds))
 	penalised := func(scores []float64) float64 {
 		for i, score := range scores {
@@ -208,12 +211,6 @@ func minimize(priorStds []float64, loss func(factors []float64) float64) []float
 		}
 		return loss(factors) + floats.Dot(scores, scores)/2
 	}
-	best := make([]float64, len(factors))
-	settings := &optimize.Settings{FuncEvaluations: evaluationsEach * len(best)}
-	result, err := optimize.Minimize(optimize.Problem{Func: penalised}, best, settings, &optimize.NelderMead{SimplexSize: 0.6})
-	if err == nil {
-		best = result.X
-	}
-	penalised(best)
+	penalised(search.Minimum(penalised, make([]float64, len(factors)), step, evaluationsEach*len(factors)))
 	return factors
 }

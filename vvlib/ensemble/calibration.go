@@ -45,7 +45,9 @@ func (c *calibration) combine(opinions []opinion, freedom []float64) predictive.
 }
 
 // combineInto is combine, and keeps the components in a buffer.
-func (c *calibration) combineInto(buffer []predictive.Component, opinions []opinion, freedom []float64) predictive.Ensemble {
+func (c *calibration) combineInto(
+	buffer []predictive.Component, opinions []opinion, freedom []float64,
+) predictive.Ensemble {
 	var shares, overall float64
 	for i := range opinions {
 		o := &opinions[i]

@@ -42,6 +42,8 @@ type target struct {
 	Baselines   []baseline   `json:"baselines"` // One for each fold.
 	Calibration calibration  `json:"calibration"`
 	Doubts      []doubt      `json:"doubts"`
+	// UsualVariance is the mean variance of z that the held-out rows were given.
+	UsualVariance float64 `json:"usual_variance"`
 }
 
 // validate checks a description from a file, as far as building its graph does not.
@@ -67,7 +69,7 @@ func (d *description) fits(t target, inputs, features int) bool {
 	if (t.Trend == nil) != (d.Forecast == nil) {
 		return false
 	}
-	if t.Trend != nil && !t.Trend.Valid(d.Forecast.seriesCount(), len(d.Forecast.Regressors)) {
+	if t.Trend != nil && (t.UsualVariance <= 0 || !t.Trend.Valid(d.Forecast.seriesCount(), len(d.Forecast.Regressors))) {
 		return false
 	}
 	badBaseline := func(b baseline) bool { return !b.valid(d.Factors, features) }

@@ -13,6 +13,7 @@ import (
 	"github.com/vv/vv/vvlib/internal/gate"
 	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/internal/spatial"
+	"github.com/vv/vv/vvlib/internal/trend"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/predictive"
 )
@@ -45,6 +46,16 @@ func (t *target) doubtAt(columns encode.Columns, inputs encode.Values, row int) 
 		variance += d.at(&columns[d.Input], inputs[d.Input][row])
 	}
 	return variance
+}
+
+// horizonDoubt is the variance that a forecast gains beyond training. The trend measures
+// it over all rows, and a row that is noisier than usual is taken to drift the more.
+func (t *target) horizonDoubt(f trend.Forecast, z predictive.Ensemble) float64 {
+	const mostRatio = 4
+	if f.Growth == 0 {
+		return f.Unknown
+	}
+	return f.Unknown + f.Growth*max(1.0/mostRatio, min(mostRatio, z.Variance()/t.UsualVariance))
 }
 
 // Widens implements estimator.Extrapolator.
@@ -90,9 +101,7 @@ func (p latentPredictor) Predict(used encode.Values) ([][]predictive.Distributio
 	for i, input := range p.Used {
 		inputs[input] = used[i]
 	}
-	return p.distributions(inputs, func(_, i int, opinions []opinion, _ float64) predictive.Distribution {
-		return p.Targets[i].Calibration.combine(opinions, p.Settings.Freedom)
-	})
+	return p.distributions(inputs, func(v view) predictive.Distribution { return p.latent(v) })
 }
 
 // measureDoubts measures the variance of z that each input explains, and sets the doubts and the remoteness by it.

@@ -71,15 +71,15 @@ func (fc *forecast) namesSeries(input int) bool {
 	return fc != nil && fc.Series != nil && slices.Contains(fc.Series.Inputs[:], input)
 }
 
-// at is a target's trend at one row, and the variance that it gains beyond training. Without a forecast both are 0.
-func (fc *forecast) at(m *trend.Model, columns encode.Columns, inputs encode.Values, row int) (mean, variance float64) {
+// at is a target's trend at one row. Without a forecast it is zero.
+func (fc *forecast) at(m *trend.Model, columns encode.Columns, inputs encode.Values, row int) trend.Forecast {
 	if fc == nil {
-		return 0, 0
+		return trend.Forecast{}
 	}
 	regressors := xslices.Map(fc.Regressors, func(r regressor) float64 {
 		return r.of(&columns[r.Input], inputs[r.Input][row])
 	})
-	return m.Forecast(inputs[fc.Time][row], fc.seriesOf(inputs, row), regressors)
+	return m.At(inputs[fc.Time][row], fc.seriesOf(inputs, row), regressors)
 }
 
 func (fc *forecast) valid(inputs int) bool {
@@ -102,7 +102,8 @@ func (f *fitting) fitTrends(ctx context.Context) error {
 	fc.Series = f.findSeries()
 	fc.Regressors = f.chooseRegressors()
 
-	rows := trend.Rows{Times: inputs[time], Weights: f.task.Weights, SeriesCount: fc.seriesCount(), Periods: columns[time].Periods}
+	rows := trend.Rows{Times: inputs[time], Periods: columns[time].Periods}
+	rows.Weights, rows.SeriesCount = f.task.Weights, fc.seriesCount()
 	for row := range f.task.Len() {
 		rows.Series = append(rows.Series, int32(fc.seriesOf(inputs, row)))
 	}
@@ -120,7 +121,7 @@ func (f *fitting) fitTrends(ctx context.Context) error {
 		}
 		f.Targets[i].Trend, f.trends[i] = model, make([]float64, f.task.Len())
 		for row := range f.trends[i] {
-			f.trends[i][row], _ = fc.at(model, columns, inputs, row)
+			f.trends[i][row] = fc.at(model, columns, inputs, row).Mean
 		}
 		floats.Sub(f.points[i], f.trends[i])
 	}

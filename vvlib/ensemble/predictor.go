@@ -1,12 +1,15 @@
 package ensemble
 
 import (
+	"errors"
+
 	. "github.com/gomlx/gomlx/core/graph"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/vv/vv/vvlib/backend"
 	"github.com/vv/vv/vvlib/internal/encode"
 	"github.com/vv/vv/vvlib/internal/estimator"
+	"github.com/vv/vv/vvlib/internal/trend"
 	"github.com/vv/vv/vvlib/net"
 	"github.com/vv/vv/vvlib/predictive"
 )
@@ -83,44 +86,55 @@ func (p *predictor) width() int { return p.design.features + p.Settings.Folds*p.
 // Decomposes implements estimator.Decomposer.
 func (*predictor) Decomposes() {}
 
+// view is what the members make of one target of one row.
+type view struct {
+	row, target int
+	opinions    []opinion
+	remoteness  float64 // The variance that the row's distance from the training rows adds.
+	trend       trend.Forecast
+}
+
 // Predict implements estimator.Predictor.
 func (p *predictor) Predict(inputs encode.Values) ([][]predictive.Distribution, error) {
-	return p.distributions(inputs, func(row, i int, opinions []opinion, variance float64) predictive.Distribution {
-		t := &p.Targets[i]
-		z := t.Calibration.combine(opinions, p.Settings.Freedom)
-		return z.Widen(variance + t.doubtAt(p.columns, inputs, row)).Through(t.Warp)
+	return p.distributions(inputs, func(v view) predictive.Distribution {
+		t, z := &p.Targets[v.target], p.latent(v)
+		doubt := v.remoteness + t.doubtAt(p.columns, inputs, v.row) + t.horizonDoubt(v.trend, z)
+		return z.Widen(doubt).Through(t.Warp)
 	})
+}
+
+// latent is the calibrated distribution of z, before any doubt is added.
+func (p *predictor) latent(v view) predictive.Ensemble {
+	return p.Targets[v.target].Calibration.combine(v.opinions, p.Settings.Freedom)
 }
 
 // distributions collects what f makes of each row and target.
 func (p *predictor) distributions(
-	inputs encode.Values, f func(row, target int, opinions []opinion, variance float64) predictive.Distribution,
+	inputs encode.Values, f func(view) predictive.Distribution,
 ) ([][]predictive.Distribution, error) {
 	predictions := make([][]predictive.Distribution, inputs.Len())
-	err := p.each(inputs, func(row, target int, opinions []opinion, variance float64) {
-		predictions[row] = append(predictions[row], f(row, target, opinions, variance))
-	})
+	err := p.each(inputs, func(v view) { predictions[v.row] = append(predictions[v.row], f(v)) })
 	return predictions, err
 }
 
-// each visits the members' opinions of each row and target, which it reuses. variance
-// is what the row's distance from the training rows adds, in its inputs and in time.
-func (p *predictor) each(inputs encode.Values, visit func(row, target int, opinions []opinion, variance float64)) error {
+// each visits every row and target in order. It reuses the opinions.
+func (p *predictor) each(inputs encode.Values, visit func(view)) error {
 	const blockRows = 256
 	opinions := make([]opinion, p.Settings.Members)
 	for first := 0; first < inputs.Len(); first += blockRows {
 		x, offsets := p.encode(inputs, first, min(first+blockRows, inputs.Len()))
 		err := p.networks.Each(x, func(i, target int, parameters []float64) {
-			trend, variance := p.Forecast.at(p.Targets[target].Trend, p.columns, inputs, first+i)
-			remoteness, rest := parameters[0], parameters[1:]
+			v := view{row: first + i, target: target, opinions: opinions, remoteness: parameters[0]}
+			v.trend = p.Forecast.at(p.Targets[target].Trend, p.columns, inputs, v.row)
+			rest := parameters[1:]
 			for member := range opinions {
 				o := &opinions[member]
-				o.member, o.offset = member, trend+offsets[member%p.Settings.Folds].At(i, target)
+				o.member, o.offset = member, v.trend.Mean+offsets[member%p.Settings.Folds].At(i, target)
 				rest = o.read(rest, len(p.Settings.Freedom))
 			}
-			visit(first+i, target, opinions, variance+remoteness)
+			visit(v)
 		})
-		if failure, ok := err.(*estimator.OutOfRangeError); ok { //nolint:errorlint // It is never wrapped here.
+		if failure, ok := errors.AsType[*estimator.OutOfRangeError](err); ok {
 			failure.Row += first
 		}
 		if err != nil {

@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/gomlx/compute/support/xslices"
-	"gonum.org/v1/gonum/optimize"
 
 	"github.com/vv/vv/vvlib/internal/additive"
 	"github.com/vv/vv/vvlib/internal/encode"
+	"github.com/vv/vv/vvlib/internal/search"
 	"github.com/vv/vv/vvlib/internal/warp"
 )
 
@@ -49,7 +49,8 @@ func (f *fitting) chooseWarps(ctx context.Context) error {
 	for i, y := range f.task.Targets {
 		candidates := warp.NewTally(y).Candidates(f.supports[i], f.task.Schema.Time != "")
 		if len(candidates) == 0 {
-			return fmt.Errorf("%s, column %q: the values are too large to standardise", f.task.Source, f.task.Schema.Targets[i].Name)
+			name := f.task.Schema.Targets[i].Name
+			return fmt.Errorf("%s, column %q: the values are too large to standardise", f.task.Source, name)
 		}
 		if !f.Settings.Warp {
 			candidates = candidates[:1]
@@ -81,7 +82,7 @@ func (l *look) likelihood(w *warp.Warp, y []float64) float64 {
 	residuals := additive.Residuals{Values: slices.Clone(points), Weights: l.core}
 	additive.Fit(l.terms, residuals)
 	_, variance := residuals.Moments()
-	const logisticStd = math.Pi / 1.7320508 // π/√3
+	logisticStd := math.Pi / math.Sqrt(3)
 	usualScale := math.Sqrt(variance)/logisticStd + math.SmallestNonzeroFloat32
 
 	// A heap flattens the fit, so its level, its slope and the noise are fitted again to the cells.
@@ -95,12 +96,8 @@ func (l *look) likelihood(w *warp.Warp, y []float64) float64 {
 		}
 		return -sum / total
 	}
-	settings := &optimize.Settings{FuncEvaluations: 40}
-	result, err := optimize.Minimize(optimize.Problem{Func: loss}, make([]float64, 3), settings, &optimize.NelderMead{SimplexSize: 0.5})
-	if err != nil {
-		return math.Inf(-1)
-	}
-	return -result.F
+	const step, evaluations = 0.5, 40
+	return -loss(search.Minimum(loss, make([]float64, 3), step, evaluations))
 }
 
 // logisticLogProb is the log probability or density of a cell.

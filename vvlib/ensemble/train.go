@@ -95,7 +95,8 @@ func (t *training) jobOf(fold int) train.Job {
 	const mostChecked = 2000
 	// Every fold is checked on as many rows, so that one compiled program serves all.
 	heldOut := t.task.Folds[fold]
-	checked := make([]int, min(mostChecked, slices.Max(xslices.Map(t.task.Folds, func(rows []int) int { return len(rows) }))))
+	sizes := xslices.Map(t.task.Folds, func(rows []int) int { return len(rows) })
+	checked := make([]int, min(mostChecked, slices.Max(sizes)))
 	for i := range checked {
 		checked[i] = heldOut[i*len(heldOut)/len(checked)]
 	}
@@ -107,7 +108,9 @@ func (t *training) jobOf(fold int) train.Job {
 
 // trainMember trains in rounds of growing length, each of which anneals its learning rate. A noisy table
 // is learnt in the first. One with much to learn gets more, for as long as the held-out rows gain by it.
-func (t *training) trainMember(ctx context.Context, program *train.Program, job train.Job, member int) (train.Report, error) {
+func (t *training) trainMember(
+	ctx context.Context, program *train.Program, job train.Job, member int,
+) (train.Report, error) {
 	const checks = 12
 	job.Seed = random.Stream(t.task.Seed, memberScope(member)).Uint64()
 	job.Weights = maps.Clone(t.weights)

@@ -133,7 +133,7 @@ func TestBadInputNamesItsPlaceAndCause(t *testing.T) {
 		`{"b":{"0":1,"1":2}}`:            {"records"},
 		"[[1,2]]":                        {"one object for each row"},
 		gzipped(t, "a,b\n1,2\n")[:25]:    {"gzip", "cut short"},
-		strings.Repeat("1,", 20_000):     {"limit is 10000"},
+		strings.Repeat("1,", 30_000):     {"limit is 20000"},
 		strings.Repeat("7", 2<<20+10):    {"longer than the limit"},
 	} {
 		got, err := read(text)

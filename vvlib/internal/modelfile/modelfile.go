@@ -69,7 +69,8 @@ func Write(to io.Writer, kind string, description any, members []net.Weights) er
 	if err := add(headerName, func(w io.Writer) error { return json.NewEncoder(w).Encode(h) }); err != nil {
 		return err
 	}
-	if err := add(weightsName, func(w io.Writer) error { return binary.Write(w, binary.LittleEndian, values) }); err != nil {
+	writeWeights := func(w io.Writer) error { return binary.Write(w, binary.LittleEndian, values) }
+	if err := add(weightsName, writeWeights); err != nil {
 		return err
 	}
 	return archive.Close()

@@ -67,7 +67,7 @@ func Fit(ctx context.Context, rows Rows) (*Model, error) {
 		}
 		f.Dynamics = f.likeliestDynamics()
 	}
-	fits := f.regress(f.origins()...)
+	fits := f.steadiest()
 	whole := fits[len(fits)-1]
 	f.Coefficients = whole.coefficients
 	f.recordPaths()

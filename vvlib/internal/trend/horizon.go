@@ -5,8 +5,9 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/optimize"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/vv/vv/vvlib/internal/search"
 )
 
 // origins are the ticks to which the fit is rolled back, to see how forecasts from there fared.
@@ -16,7 +17,30 @@ func (f *fitting) origins() []float64 {
 	for i, share := range ticks {
 		ticks[i] = f.cells[int(share*float64(len(f.cells)-1))].tick
 	}
-	return slices.DeleteFunc(slices.Compact(ticks), func(tick float64) bool { return tick == f.cells[len(f.cells)-1].tick })
+	isLatest := func(tick float64) bool { return tick == f.cells[len(f.cells)-1].tick }
+	return slices.DeleteFunc(slices.Compact(ticks), isLatest)
+}
+
+// steadiest returns the fits from each origin, and then the fit to all cells.
+//
+// The likeliest dynamics are those that best forecast one tick. Under them the coefficients follow the
+// changes from tick to tick, which can understate what an input does in the long run. So the coefficients
+// are also fitted as if the level were steadier, and those are kept that forecast best from the origins.
+func (f *fitting) steadiest() (best []regression) {
+	likeliest, least := f.Dynamics, math.Inf(1)
+	for _, damping := range []float64{1, 0.1, 0.01, 0.001} {
+		f.Dynamics = Dynamics{damping * likeliest.Wander, damping * damping * likeliest.Slope, likeliest.Fade}
+		fits := f.regress(f.origins()...)
+		f.Dynamics = likeliest
+		total := 0.0
+		for _, fit := range fits[:len(fits)-1] {
+			f.eachError(fit, func(_, err float64) { total += math.Abs(err) })
+		}
+		if total < least || best == nil {
+			best, least = fits, total
+		}
+	}
+	return best
 }
 
 // band collects the errors of forecasts at like horizons.
@@ -74,12 +98,12 @@ func (f *fitting) measureGrowth(rolled []regression, whole regression) [3]float6
 		}
 		return sum
 	}
-	roots := []float64{0.3, 0.5, 0.5}
-	settings := &optimize.Settings{FuncEvaluations: 300}
-	if result, err := optimize.Minimize(optimize.Problem{Func: misfit}, roots, settings, &optimize.NelderMead{}); err == nil {
-		roots = result.X
-	}
-	return growthOf(roots).Growth
+	const step, evaluations = 0.1, 300
+	growth := growthOf(search.Minimum(misfit, []float64{0.3, 0.5, 0.5}, step, evaluations)).Growth
+	// The origins of a short history share its few turns, and the next one may be larger than any of them.
+	const fewTicks = 10
+	floats.Scale(1+fewTicks/f.Clock.Span, growth[:])
+	return growth
 }
 
 // eachError visits the error of each row after a fit's origin, with how far it was from its series' last cell.

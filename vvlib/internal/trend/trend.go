@@ -52,7 +52,7 @@ type Series struct {
 	Opening float64 `json:"opening"`
 }
 
-// Regressors is the number of coefficients, for that many inputs.
+// regressors is the number of coefficients, for that many inputs.
 func (m *Model) regressors(inputs int) int { return 1 + 2*len(m.Waves) + 2*inputs }
 
 // appendRegressors appends the drift, the season, and each input with a flag for its absence.
@@ -72,36 +72,46 @@ func (m *Model) appendRegressors(to []float64, ticks float64, centres, inputs []
 	return to
 }
 
-// Forecast returns the trend at a row, and the variance that it has beyond that of a forecast one tick ahead.
-// A row without a time is taken to come just after training. Missing inputs are NaN.
-func (m *Model) Forecast(time float64, series int, inputs []float64) (mean, variance float64) {
+// Forecast is the trend at a row.
+type Forecast struct {
+	Mean float64
+	// Growth is the variance that it has beyond that of a forecast one tick ahead.
+	Growth float64
+	// Unknown is the variance of the level of a series that training never saw, and otherwise 0.
+	Unknown float64
+}
+
+// At forecasts one row. A row without a time is taken to come just after training. Missing inputs are NaN.
+func (m *Model) At(time float64, series int, inputs []float64) (f Forecast) {
 	ticks := m.Clock.ticks(time)
 	if math.IsNaN(ticks) {
 		ticks = m.Clock.Span + 1
 	}
 	s := &m.Pooled
 	if series == NoSeries {
-		variance = m.Between
+		f.Unknown = m.Between
 	} else {
 		s = &m.Series[series]
 	}
 
 	var buffer [64]float64
 	for i, regressor := range m.appendRegressors(buffer[:0], ticks, s.Centres, inputs) {
-		mean += m.Coefficients[i] * regressor
+		f.Mean += m.Coefficients[i] * regressor
 	}
 	now := float32(math.Round(ticks))
 	earlier := sort.Search(len(s.Ticks), func(i int) bool { return s.Ticks[i] >= now }) - 1
 	if earlier < 0 {
-		return mean + s.Opening, variance + m.growth(float64(s.Ticks[0]-now))
+		f.Mean += s.Opening
+		f.Growth = m.growth(float64(s.Ticks[0] - now))
+		return f
 	}
 	ahead := float64(now - s.Ticks[earlier])
 	carry, _ := m.Dynamics.over(ahead)
-	mean += float64(s.Levels[earlier]) + carry*float64(s.Slopes[earlier])
+	f.Mean += float64(s.Levels[earlier]) + carry*float64(s.Slopes[earlier])
 	if earlier == len(s.Ticks)-1 {
-		variance += m.growth(ahead)
+		f.Growth = m.growth(ahead)
 	}
-	return mean, variance
+	return f
 }
 
 func (m *Model) growth(ahead float64) float64 {
