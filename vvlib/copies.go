@@ -15,7 +15,7 @@ import (
 // hide one outcome of their inputs from training. So equal rows are copies only if they are few, and either
 // their inputs never have another outcome or their outcome is rare elsewhere.
 func originals(t *table.Table, r roles) []int {
-	const mostShare = 0.05
+	const mostShare, mostElsewhere = 0.05, 3
 	var columns []int
 	for _, j := range r.inputs {
 		if !encode.OnlyNamesRows(t, j) {
@@ -39,7 +39,8 @@ func originals(t *table.Table, r roles) []int {
 		firsts[row] = row
 		equal := same[hash]
 		few := equal <= max(2, int(mostShare*float64(t.Len())))
-		beyondChance := equal == sameInputs[inputs[row]] || 2*equal > sameTargets[targets[row]]
+		elsewhere := sameTargets[targets[row]] - equal
+		beyondChance := equal == sameInputs[inputs[row]] || elsewhere < min(equal, mostElsewhere)
 		if equal == 1 || !few || !beyondChance {
 			continue
 		}

@@ -20,7 +20,7 @@ import (
 )
 
 // generated has columns x1, x2, … from U(−1, 1), and y.
-func generated(t *testing.T, rows, inputs int, seed uint64, target func(x []float64, rng *rand.Rand) float64) *table.Table {
+func generated(t *testing.T, rows, inputs int, seed uint64, target targetFunc) *table.Table {
 	t.Helper()
 	rng, x, y := random.Stream(seed, "generated"), make([][]float64, rows), make([]float64, rows)
 	for i := range x {
@@ -34,7 +34,8 @@ func generated(t *testing.T, rows, inputs int, seed uint64, target func(x []floa
 
 // short is the default method with fewer steps and narrower networks, so that the tests are quick.
 func short() vvlib.Options {
-	return vvlib.Options{Targets: []string{"y"}, Steps: 300, Adjust: func(s *ensemble.Settings) { s.Hidden = []int{16, 16} }}
+	narrow := func(s *ensemble.Settings) { s.Hidden = []int{16, 16} }
+	return vvlib.Options{Targets: []string{"y"}, Steps: 300, Adjust: narrow}
 }
 
 func fitShort(t *testing.T, data *table.Table) *vvlib.Model {
@@ -54,23 +55,22 @@ func at(t *testing.T, m *vvlib.Model, inputs ...float64) predictive.Ensemble {
 func sloped(x []float64, rng *rand.Rand) float64 { return 2*x[0] + 0.3*rng.NormFloat64() }
 
 func TestTheDefaultLearnsNoiseOfEveryShape(t *testing.T) {
+	normal := func(_ []float64, r *rand.Rand) float64 { return r.NormFloat64() }
+	cauchy := func(x []float64, r *rand.Rand) float64 { return x[0] + r.NormFloat64()/r.NormFloat64() }
+	skewed := func(x []float64, r *rand.Rand) float64 { return math.Exp(x[0] + r.NormFloat64()) }
+	twoPeaks := func(_ []float64, r *rand.Rand) float64 { return float64(2*r.IntN(2)-1) + 0.2*r.NormFloat64() }
 	for name, c := range map[string]struct {
 		rows, inputs int
-		target       func([]float64, *rand.Rand) float64
+		target       targetFunc
 		ll, slack    float64 // The truth's, and how far below it the model may be.
-		check        func(t *testing.T, atZero predictive.Ensemble)
+		// The true quantile of a level at x = 0, and how far off the model may be.
+		level, quantile, off float64
 	}{
-		"pure noise": {1000, 3, func(_ []float64, r *rand.Rand) float64 { return 3 * r.NormFloat64() }, -2.52, 0.06, func(t *testing.T, e predictive.Ensemble) {
-			vvtest.Near(t, "std", math.Sqrt(e.Variance()), 3, 0.4)
-		}},
-		"twenty useless columns": {100, 20, func(_ []float64, r *rand.Rand) float64 { return r.NormFloat64() }, -1.42, 0.2, nil},
-		"Cauchy": {1000, 1, func(x []float64, r *rand.Rand) float64 { return x[0] + r.NormFloat64()/r.NormFloat64() }, -2.53, 0.25, func(t *testing.T, e predictive.Ensemble) {
-			vvtest.Near(t, "median", e.Quantile(0.5), 0, 0.4)
-		}},
-		"skewed": {1000, 1, func(x []float64, r *rand.Rand) float64 { return math.Exp(x[0] + r.NormFloat64()) }, -1.42, 0.15, func(t *testing.T, e predictive.Ensemble) {
-			vvtest.Near(t, "lower bound", e.Quantile(0.05), 0.19, 0.15)
-		}},
-		"two peaks": {1000, 1, func(_ []float64, r *rand.Rand) float64 { return float64(2*r.IntN(2)-1) + 0.2*r.NormFloat64() }, -0.5, 0.15, nil},
+		"pure noise":             {1000, 3, normal, -1.42, 0.06, 0.84, 1, 0.13},
+		"twenty useless columns": {100, 20, normal, -1.42, 0.2, 0.5, 0, 0.3},
+		"Cauchy":                 {1000, 1, cauchy, -2.53, 0.25, 0.5, 0, 0.4},
+		"skewed":                 {1000, 1, skewed, -1.42, 0.15, 0.05, 0.19, 0.15},
+		"two peaks":              {1000, 1, twoPeaks, -0.5, 0.15, 0.75, 1, 0.1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -78,9 +78,7 @@ func TestTheDefaultLearnsNoiseOfEveryShape(t *testing.T) {
 			scores := vvtest.Must(model.Check(generated(t, 3000, c.inputs, 2, c.target)))(t)
 			vvtest.Near(t, "LL", scores.LL, c.ll, c.slack)
 			vvtest.Near(t, "coverage", scores.Coverage90, 0.9, 0.6/math.Sqrt(float64(c.rows))+0.015)
-			if c.check != nil {
-				c.check(t, at(t, model, make([]float64, c.inputs)...))
-			}
+			vvtest.Near(t, "quantile", at(t, model, make([]float64, c.inputs)...).Quantile(c.level), c.quantile, c.off)
 		})
 	}
 }
@@ -118,7 +116,8 @@ func TestTheDefaultOnAwkwardTargets(t *testing.T) {
 	t.Run("other units", func(t *testing.T) {
 		want := at(t, fitShort(t, generated(t, 200, 1, 1, sloped)), 0.3)
 		for _, unit := range [][2]float64{{1e9, 0}, {1e-9, 0}, {1, 1e9}} {
-			got := at(t, fitShort(t, generated(t, 200, 1, 1, func(x []float64, r *rand.Rand) float64 { return unit[0]*sloped(x, r) + unit[1] })), 0.3)
+			moved := func(x []float64, r *rand.Rand) float64 { return unit[0]*sloped(x, r) + unit[1] }
+			got := at(t, fitShort(t, generated(t, 200, 1, 1, moved)), 0.3)
 			for _, p := range []float64{0.05, 0.5, 0.95} {
 				vvtest.Near(t, fmt.Sprint("quantile under ", unit), (got.Quantile(p)-unit[1])/unit[0], want.Quantile(p), 3e-3)
 			}
@@ -149,7 +148,8 @@ func TestBatchesOfEverySizeAgreeOnManyGoroutines(t *testing.T) {
 	for caller := range 16 {
 		callers.Go(func() {
 			for n := caller; n <= 100; n += 16 {
-				if got, err := model.Predict(data.Where(func(row int) bool { return row >= 100-n })); err != nil || !reflect.DeepEqual(got, all[100-n:]) {
+				got, err := model.Predict(data.Where(func(row int) bool { return row >= 100-n }))
+				if err != nil || !reflect.DeepEqual(got, all[100-n:]) {
 					t.Errorf("a batch of %d predicts differently: %v", n, err)
 				}
 			}
@@ -160,7 +160,8 @@ func TestBatchesOfEverySizeAgreeOnManyGoroutines(t *testing.T) {
 
 func TestFitsLeaveNothingBehind(t *testing.T) {
 	data, options := generated(t, 30, 1, 1, sloped), short()
-	options.Steps, options.Adjust = 2, func(s *ensemble.Settings) { s.Hidden, s.Members, s.Calibrate = []int{64}, 1, false }
+	options.Steps = 2
+	options.Adjust = func(s *ensemble.Settings) { s.Hidden, s.Members, s.Calibrate = []int{64}, 1, false }
 	t.Setenv("GOMLX_BACKEND", "go")
 	liveAfter := func(fits int) (megabytes float64, goroutines int) {
 		for range fits {
@@ -175,9 +176,10 @@ func TestFitsLeaveNothingBehind(t *testing.T) {
 		return float64(stats.HeapAlloc) / 1e6, runtime.NumGoroutine()
 	}
 	before, goroutinesBefore := liveAfter(10)
-	after, goroutines := liveAfter(190)
-	if after > before+10 || goroutines > goroutinesBefore+10 {
-		t.Errorf("190 fits took the live heap from %.1f to %.1f MB, and the goroutines from %d to %d", before, after, goroutinesBefore, goroutines)
+	after, goroutines := liveAfter(90)
+	if after > before+5 || goroutines > goroutinesBefore+10 {
+		t.Errorf("90 fits took the live heap from %.1f to %.1f MB, and the goroutines from %d to %d",
+			before, after, goroutinesBefore, goroutines)
 	}
 }
 

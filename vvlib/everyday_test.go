@@ -230,7 +230,8 @@ func TestCopiesOfARowDoNotFlatterTheFit(t *testing.T) {
 func TestUselessColumnsCostLittle(t *testing.T) {
 	t.Parallel()
 	for _, size := range [][2]int{{100, 50}, {200, 300}} {
-		rmse, coverage := scoresOf(t, fitDefault(t, generated(t, size[0], size[1], 1, wavy)), generated(t, 500, size[1], 2, wavy))
+		model := fitDefault(t, generated(t, size[0], size[1], 1, wavy))
+		rmse, coverage := scoresOf(t, model, generated(t, 500, size[1], 2, wavy))
 		atMost(t, fmt.Sprint("RMSE at ", size), rmse, 0.3) // The noise is 0.2, and a constant has 0.9.
 		vvtest.Near(t, "coverage", coverage, 0.9, 0.08)
 	}
@@ -307,7 +308,8 @@ func TestIntervalsWidenOnlyBeyondAnInputThatMatters(t *testing.T) {
 	if _, coverage := scoresOf(t, model, beyond); coverage < 0.7 {
 		t.Errorf("intervals beyond the data cover %.2f", coverage)
 	}
-	if notes := vvtest.Must(model.Surprises(beyond))(t); len(notes) != 1 || notes[0].Column != "x1" || notes[0].Rows != 300 {
+	notes := vvtest.Must(model.Surprises(beyond))(t)
+	if len(notes) != 1 || notes[0].Column != "x1" || notes[0].Rows != 300 {
 		t.Errorf("the notes are %v", notes)
 	}
 	usual, idle := at(t, model, 0, 0, 0, 0, 0, 0, 0), at(t, model, 0, 1.5, 0, 0, 0, 0, 0)

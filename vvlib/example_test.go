@@ -56,7 +56,8 @@ func ExampleFitSlices() {
 func ExampleModel_Save() {
 	x, y := line()
 	var file bytes.Buffer
-	if err := must(vvlib.FitSlices(context.Background(), x, y, vvlib.Options{Method: "normal", Steps: 10})).Save(&file); err != nil {
+	options := vvlib.Options{Method: "normal", Steps: 10}
+	if err := must(vvlib.FitSlices(context.Background(), x, y, options)).Save(&file); err != nil {
 		log.Fatal(err)
 	}
 	model := must(vvlib.Load(&file))

@@ -27,7 +27,8 @@ func csvOf(t *testing.T, header, format string) *table.Table {
 	t.Helper()
 	text := header + "\n"
 	for i := range 40 {
-		text += strings.NewReplacer("{i}", fmt.Sprint(i), "{i²}", fmt.Sprint(i*i), "{odd}", fmt.Sprint(i%2)).Replace(format) + "\n"
+		values := strings.NewReplacer("{i}", fmt.Sprint(i), "{i²}", fmt.Sprint(i*i), "{odd}", fmt.Sprint(i%2))
+		text += values.Replace(format) + "\n"
 	}
 	return vvtest.Must(table.Read(strings.NewReader(text), "in.csv"))(t)
 }
@@ -44,23 +45,50 @@ func TestBadInputGetsAMessageThatNamesTheCause(t *testing.T) {
 		options vvlib.Options
 		words   []string
 	}{
-		"missing column":  {good, brief("z"), []string{"in.csv", `no column "z"`}},
-		"no target":       {good, brief(), []string{"no target"}},
-		"no inputs":       {good, brief("x", "y"), []string{"no column left"}},
-		"text in target":  {csvOf(t, "x,y\n1,2\n1,high", "{i},{i²}"), brief("y"), []string{"in.csv, row 3", `column "y"`, `"high"`}},
-		"text in numbers": {csvOf(t, "x,y\n12kg,2", "{i},{i²}"), brief("y"), []string{"row 2", `column "x"`, `"12kg" is not a number`}},
-		"either order":    {csvOf(t, "x,y", "1{odd}/03/2025,{i²}"), brief("y"), []string{`column "x"`, "day or the month first"}},
-		"one group":       {csvOf(t, "x,g,y", "{i},a,{i²}"), with(func(o *vvlib.Options) { o.Group = "g" }), []string{`column "g"`, "same value"}},
+		"missing column": {good, brief("z"), []string{"in.csv", `no column "z"`}},
+		"no target":      {good, brief(), []string{"no target"}},
+		"no inputs":      {good, brief("x", "y"), []string{"no column left"}},
+		"text in target": {
+			csvOf(t, "x,y\n1,2\n1,high", "{i},{i²}"), brief("y"),
+			[]string{"in.csv, row 3", `column "y"`, `"high"`},
+		},
+		"text in numbers": {
+			csvOf(t, "x,y\n12kg,2", "{i},{i²}"), brief("y"),
+			[]string{"row 2", `column "x"`, `"12kg" is not a number`},
+		},
+		"either order": {
+			csvOf(t, "x,y", "1{odd}/03/2025,{i²}"), brief("y"),
+			[]string{`column "x"`, "day or the month first"},
+		},
+		"one group": {
+			csvOf(t, "x,g,y", "{i},a,{i²}"), with(func(o *vvlib.Options) { o.Group = "g" }),
+			[]string{`column "g"`, "same value"},
+		},
 		"two ways":        {good, with(func(o *vvlib.Options) { o.Time, o.HeldOut = "x", good }), []string{"choose one"}},
 		"no rows":         {good.Subset(nil), brief("y"), []string{"0 rows", "at least 20"}},
 		"constant target": {csvOf(t, "x,y", "{i},0.1"), brief("y"), []string{`column "y"`, "nothing to learn"}},
 		"huge values":     {csvOf(t, "x,y", "{i},{i}e300"), brief("y"), []string{`column "y"`, "too large"}},
-		"negative weight": {csvOf(t, "x,y,w", "{i},{i²},-{i}"), with(func(o *vvlib.Options) { o.Weight = "w" }), []string{"row 3", "negative"}},
-		"two roles":       {good, with(func(o *vvlib.Options) { o.Weight = "Y" }), []string{"as a target and again as the weight"}},
-		"unknown method":  {good, with(func(o *vvlib.Options) { o.Method = "vbem*" }), []string{"unknown method", "vbem-star"}},
-		"needless prior":  {good, with(func(o *vvlib.Options) { o.Prior = prior.Kinds()[0].New(prior.Options{}) }), []string{"no prior"}},
-		"negative steps":  {good, with(func(o *vvlib.Options) { o.Steps = -1 }), []string{"must be positive"}},
-		"diverging loss":  {good, with(func(o *vvlib.Options) { o.Rate = 1e12 }), []string{"in.csv", "diverged", "learning rate"}},
+		"negative weight": {
+			csvOf(t, "x,y,w", "{i},{i²},-{i}"), with(func(o *vvlib.Options) { o.Weight = "w" }),
+			[]string{"row 3", "negative"},
+		},
+		"two roles": {
+			good, with(func(o *vvlib.Options) { o.Weight = "Y" }),
+			[]string{"as a target and again as the weight"},
+		},
+		"unknown method": {
+			good, with(func(o *vvlib.Options) { o.Method = "vbem*" }),
+			[]string{"unknown method", "vbem-star"},
+		},
+		"needless prior": {
+			good, with(func(o *vvlib.Options) { o.Prior = prior.Kinds()[0].New(prior.Options{}) }),
+			[]string{"no prior"},
+		},
+		"negative steps": {good, with(func(o *vvlib.Options) { o.Steps = -1 }), []string{"must be positive"}},
+		"diverging loss": {
+			good, with(func(o *vvlib.Options) { o.Rate = 1e12 }),
+			[]string{"in.csv", "diverged", "learning rate"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := vvlib.Fit(t.Context(), c.table, c.options)

@@ -16,7 +16,9 @@ import (
 )
 
 // history has the rows that row writes for each of that many steps, and the last few of those steps apart.
-func history(t *testing.T, header string, steps, ahead int, row func(step int, r *rand.Rand) string) (past, future *table.Table) {
+func history(
+	t *testing.T, header string, steps, ahead int, row func(step int, r *rand.Rand) string,
+) (past, future *table.Table) {
 	t.Helper()
 	rng := random.Stream(1, header)
 	texts := []string{header + "\n", header + "\n"}

@@ -33,7 +33,8 @@ func TestTestRowsNeverMeetTheirTrainingRows(t *testing.T) {
 		for fold := range folds {
 			training, test := split(fold)
 			seen, asked := training.Columns[c.column].Numbers, test.Columns[c.column].Numbers
-			if slices.ContainsFunc(asked, func(v float64) bool { return slices.Contains(seen, v) }) || name == "time" && slices.Max(seen) > slices.Min(asked) {
+			met := slices.ContainsFunc(asked, func(v float64) bool { return slices.Contains(seen, v) })
+			if met || (name == "time" && slices.Max(seen) > slices.Min(asked)) {
 				t.Errorf("%s, fold %d: trained on %v and tested on %v", name, fold, seen, asked)
 			}
 			tested = append(tested, test.Columns[1].Numbers...)
@@ -58,6 +59,32 @@ func TestFitsHoldOutWhatTheyAreAskedTo(t *testing.T) {
 		m := vvtest.Must(Fit(t.Context(), data, options))(t)
 		if got := fmt.Sprint(m.Training().Rows, m.Training().HeldOutRows, m.Inputs()); got != want {
 			t.Errorf("rows, held-out rows and inputs are %s, not %s", got, want)
+		}
+	}
+}
+
+func TestRowsThatAreEqualByChanceAreNotCopies(t *testing.T) {
+	var rows [][]float64
+	for i := range 600 { // Three kinds of row, with a rare outcome that is likeliest in the last.
+		rows = append(rows, []float64{float64(i % 3), map[bool]float64{true: 1}[i%41 == 0 || i%60 == 2]})
+	}
+	data := vvtest.Must(fromRows([]string{"kind", "y"}, rows))(t)
+	if copies := originals(data, roles{inputs: []int{0}, targets: []int{1}}); copies != nil {
+		t.Errorf("the copies are %v", copies)
+	}
+}
+
+func TestEveryRowTrainsSomeMember(t *testing.T) {
+	data := visits(t)
+	for _, options := range []Options{{}, {Time: "site"}, {Group: "site"}} {
+		options.Targets = []string{"y"}
+		_, learner, err := estimatorFor(options)
+		vvtest.OK(t, err)
+		plan, r := vvtest.Must(learner.Plan(data.Len()))(t), vvtest.Must(assignRoles(data, options))(t)
+		split := vvtest.Must(splitRows(data, r, plan, options))(t)
+		heldOut := slices.Sorted(slices.Values(slices.Concat(split.Folds...)))
+		if len(split.Folds) < 2 || len(slices.Compact(heldOut)) != split.HeldOut() || len(split.Training) != data.Len() {
+			t.Errorf("under %+v the folds are %v", options, split.Folds)
 		}
 	}
 }

@@ -33,7 +33,8 @@ func wide(rows int) []byte {
 
 func fitWide(b *testing.B, text []byte, steps int) *vvlib.Model {
 	b.Helper()
-	return vvtest.Must(vvlib.Fit(b.Context(), vvtest.Must(table.Read(bytes.NewReader(text), "wide"))(b), vvlib.Options{Targets: []string{"y"}, Steps: steps}))(b)
+	data := vvtest.Must(table.Read(bytes.NewReader(text), "wide"))(b)
+	return vvtest.Must(vvlib.Fit(b.Context(), data, vvlib.Options{Targets: []string{"y"}, Steps: steps}))(b)
 }
 
 func BenchmarkFitAMillionRows(b *testing.B) {
@@ -54,7 +55,8 @@ func BenchmarkPredict(b *testing.B) {
 	})
 	b.Run("CSV with intervals", func(b *testing.B) {
 		for b.Loop() {
-			vvtest.OK(b, model.WritePredictions(b.Context(), io.Discard, vvtest.Must(table.Options{}.NewReader(bytes.NewReader(text), "wide"))(b), vvlib.Output{}))
+			reader := vvtest.Must(table.Options{}.NewReader(bytes.NewReader(text), "wide"))(b)
+			vvtest.OK(b, model.WritePredictions(b.Context(), io.Discard, reader, vvlib.Output{}))
 		}
 		b.ReportMetric(float64(rows*b.N)/b.Elapsed().Seconds(), "rows/s")
 	})

@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"github.com/vv/vv/vvlib"
+	"github.com/vv/vv/vvlib/predictive"
 	"github.com/vv/vv/vvlib/dataset"
+	"github.com/vv/vv/vvlib/ensemble"
 	"github.com/vv/vv/vvlib/internal/vvtest"
 )
 
@@ -28,16 +30,33 @@ func TestAModelOfFormatOneStillPredictsTheSame(t *testing.T) {
 // This one was fitted to 60 generated rows with a date and a category, and must not be written again either.
 func TestAnEnsembleOfFormatOneStillPredictsTheSame(t *testing.T) {
 	model := vvtest.Must(vvlib.LoadFile("testdata/format1-ensemble.vv"))(t)
-	first := vvtest.Must(model.Predict(read(t, "day,site,dose,width\n2025-03-04,north,1500,3\n")))(t)[0][0]
-	vvtest.Near(t, "mean", first.Mean(), 5.19248, 1e-3)
-	vvtest.Near(t, "95% quantile", first.Quantile(0.95), 6.19747, 1e-3)
+	rows := read(t, "day,site,dose,width\n2025-03-04,north,1500,3\n2031-01-01,south,99000,3\n2025-02-01,nowhere,,1\n")
+	again := vvtest.Must(vvlib.Load(bytes.NewReader(saved(t, model))))(t) // Saving brings it to today's format.
+	// What format 1's release predicted for a usual row, a remote one, and one that lacks two inputs.
+	for row, want := range []struct{ mean, upper, modelStd float64 }{
+		{5.192484, 6.197469, 0.061155},
+		{5.514360, 126.870602, 74.650248},
+		{3.165857, 5.270413, 0.812902},
+	} {
+		for _, m := range []*vvlib.Model{model, again} {
+			got, _ := predictions(t, m, rows)[row].(predictive.Ensemble)
+			vvtest.Near(t, "mean", got.Mean(), want.mean, 1e-4)
+			vvtest.Near(t, "95% quantile", got.Quantile(0.95), want.upper, 1e-4*want.upper)
+			vvtest.Near(t, "model std", got.ModelStd(), want.modelStd, 1e-4*want.upper)
+		}
+	}
 }
 
 func TestNoNumberInAHeaderIsTrusted(t *testing.T) {
 	t.Setenv("GOMLX_BACKEND", "go")
 	data := sales(t, time.DateOnly)
 	for _, method := range []string{"ensemble", "detlefsen", "vbem-star"} {
-		model := vvtest.Must(vvlib.Fit(t.Context(), data, vvlib.Options{Targets: []string{"y"}, Method: method, Steps: 100}))(t)
+		options := vvlib.Options{Targets: []string{"y"}, Method: method, Steps: 100}
+		if method == "ensemble" { // A small forecast has every part that an ensemble can store.
+			options.Time = "day"
+			options.Adjust = func(s *ensemble.Settings) { s.Members, s.Hidden, s.Bins = 1, []int{4}, 2 }
+		}
+		model := vvtest.Must(vvlib.Fit(t.Context(), data, options))(t)
 		vvtest.SurvivesEveryNumber(t, saved(t, model), func(from io.Reader) {
 			if model, err := vvlib.Load(from); err == nil {
 				_, _ = model.Predict(data.Subset([]int{1}))
@@ -77,7 +96,8 @@ func FuzzLoad(f *testing.F) {
 	f.Add(`"elu"`, `"other"`)
 	f.Add(`"student"`, `"detlefsen"`)
 	f.Fuzz(func(t *testing.T, old, replacement string) {
-		if model, err := vvlib.Load(bytes.NewReader(vvtest.Edited(t, good, old, replacement))); err == nil && len(model.Targets()) == 0 {
+		model, err := vvlib.Load(bytes.NewReader(vvtest.Edited(t, good, old, replacement)))
+		if err == nil && len(model.Targets()) == 0 {
 			t.Error("a model without targets was loaded")
 		}
 	})

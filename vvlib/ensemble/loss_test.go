@@ -48,7 +48,8 @@ func newTestObjective(t *testing.T, points, intervals bool, beta float64) losste
 
 // β-NLL changes the gradient and not the loss, so finite differences see only β = 0.
 func TestGradients(t *testing.T) {
-	for name, kinds := range map[string][2]bool{"points": {true, false}, "intervals": {false, true}, "both": {true, true}} {
+	cases := map[string][2]bool{"points": {true, false}, "intervals": {false, true}, "both": {true, true}}
+	for name, kinds := range cases {
 		t.Run(name+"/finite differences", newTestObjective(t, kinds[0], kinds[1], 0).CheckGradients)
 		t.Run(name+"/both backends", newTestObjective(t, kinds[0], kinds[1], 0.25).CheckBackendsAgree)
 	}

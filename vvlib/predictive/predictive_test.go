@@ -41,7 +41,7 @@ var examples = map[string]predictive.Distribution{
 	"bounded":        bent(warp.Support{High: 100}, 20, 50, 60, 80),
 	"normal":         predictive.Normal{Loc: 3, Scale: 2},
 	"student":        predictive.StudentT{Nu: 9, Loc: -1, Scale: 0.5},
-	"scale mixture":  predictive.Mixture[predictive.Normal]{{Loc: 1, Scale: 0.01}, {Loc: 1, Scale: 1}, {Loc: 1, Scale: 30}},
+	"scale mixture":  predictive.Mixture[predictive.Normal]{{Scale: 0.01}, {Scale: 1}, {Scale: 30}},
 	"skewed mixture": predictive.Mixture[predictive.StudentT]{{Nu: 9, Loc: 0, Scale: 1}, {Nu: 12, Loc: 3, Scale: 2}},
 }
 
@@ -103,7 +103,7 @@ func TestAtomsHaveTheirProbability(t *testing.T) {
 		"large counts":       bent(counts, 10, 20, 100, 400),
 		"grades":             bent(warp.Support{Low: 1, High: 10, Grades: []float64{1, 2.5, 10}}, 0, 1, 1.5, 2),
 		"a heap inside":      bent(warp.Real(), -3, 0, 0, 9),
-		"heaps at both ends": latent.Through(&warp.Warp{Support: warp.Support{High: 1}, Z: []float64{0, 1}, Places: []float64{0, 1}}),
+		"heaps at both ends": bent(warp.Support{High: 1}, 0, 0.3, 0.9, 1),
 	} {
 		t.Run(name, func(t *testing.T) {
 			checkAgainstDraws(t, d)
@@ -117,7 +117,10 @@ func TestAtomsHaveTheirProbability(t *testing.T) {
 }
 
 func TestIntegratedCRPSMatchesClosedForm(t *testing.T) {
-	for _, d := range []predictive.Distribution{predictive.Normal{Loc: 1e9, Scale: 2}, predictive.StudentT{Nu: 2.1, Loc: 1e9, Scale: 2}} {
+	for _, d := range []predictive.Distribution{
+		predictive.Normal{Loc: 1e9, Scale: 2},
+		predictive.StudentT{Nu: 2.1, Loc: 1e9, Scale: 2},
+	} {
 		for _, miss := range []float64{-1e4, -3, 0, 0.5, 40} {
 			want := d.CRPS(1e9 + miss)
 			got := predictive.Mixture[predictive.Distribution]{d, d}.CRPS(1e9 + miss)

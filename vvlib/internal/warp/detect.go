@@ -141,6 +141,9 @@ func (t Tally) endsAt(extreme, neighbour int) bool {
 		const leastShare = 0.005
 		return t.isHeap(extreme, leastShare)
 	}
+	if len(t.values) == 2 { // A yes or a no.
+		return true
+	}
 	// If the counts fell on as they have been falling, the next value would have shown in this many rows.
 	const convincing = 3
 	unseen := t.counts[extreme] * t.counts[extreme] / t.counts[neighbour]

@@ -25,7 +25,9 @@ var targets = map[string]func(r *rand.Rand) float64{
 	"4 grades from 1 to 2.5":             func(r *rand.Rand) float64 { return 1 + float64(r.IntN(4))/2 },
 	"positive amounts, with a heap at 0": func(r *rand.Rand) float64 { return max(0, r.NormFloat64()-1) },
 	"real numbers, with a heap at 0":     func(r *rand.Rand) float64 { return float64(r.IntN(2)) * r.NormFloat64() },
-	"numbers from -1 to 1, with a heap at -1 and at 1": func(r *rand.Rand) float64 { return max(-1, min(1, r.NormFloat64())) },
+	"numbers from -1 to 1, with a heap at -1 and at 1": func(r *rand.Rand) float64 {
+		return max(-1, min(1, r.NormFloat64()))
+	},
 }
 
 func TestEveryWarpRisesInsideItsSupportAndInvertsItself(t *testing.T) {
@@ -58,7 +60,8 @@ func checkWarp(t *testing.T, w *warp.Warp, seen []float64) {
 		vvtest.Near(t, fmt.Sprint("z of ", y), max(cell.Low, min(cell.High, z)), z, 1e-6)
 		if cell.Low == cell.High {
 			const step = 1e-7
-			vvtest.Near(t, fmt.Sprint("slope at ", z), (w.Value(z+step)-w.Value(z-step))/(2*step), cell.Slope, 1e-3*cell.Slope+1e-8)
+			slope := (w.Value(z+step) - w.Value(z-step)) / (2 * step)
+			vvtest.Near(t, fmt.Sprint("slope at ", z), slope, cell.Slope, 1e-3*cell.Slope+1e-8)
 		}
 	}
 	for _, y := range seen {
