@@ -97,13 +97,14 @@ func bent(support warp.Support, places ...float64) predictive.Distribution {
 }
 
 func TestAtomsHaveTheirProbability(t *testing.T) {
+	clamp := &warp.Warp{Support: warp.Support{High: 1}, Z: []float64{0, 1}, Places: []float64{0, 1}}
 	counts := warp.Support{High: warp.Unbounded, Whole: true}
 	for name, d := range map[string]predictive.Distribution{
 		"small counts":       bent(counts, 0, 0.6, 1.5, 4),
 		"large counts":       bent(counts, 10, 20, 100, 400),
 		"grades":             bent(warp.Support{Low: 1, High: 10, Grades: []float64{1, 2.5, 10}}, 0, 1, 1.5, 2),
 		"a heap inside":      bent(warp.Real(), -3, 0, 0, 9),
-		"heaps at both ends": bent(warp.Support{High: 1}, 0, 0.3, 0.9, 1),
+		"heaps at both ends": latent.Through(clamp),
 	} {
 		t.Run(name, func(t *testing.T) {
 			checkAgainstDraws(t, d)

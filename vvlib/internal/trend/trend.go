@@ -27,7 +27,7 @@ type Model struct {
 	Pooled  Series  `json:"pooled"`
 	Between float64 `json:"between"`
 	// Growth gives the variance that a forecast gains at h ticks past its series' last row:
-	// Growth[0] + Growth[1]·h + Growth[2]·h².
+	// Growth[0] + Growth[1]·(h − 1) + Growth[2]·(h² − 1).
 	Growth [3]float64 `json:"growth"`
 }
 
@@ -118,7 +118,7 @@ func (m *Model) growth(ahead float64) float64 {
 	if ahead <= 0 {
 		return 0
 	}
-	return m.Growth[0] + m.Growth[1]*ahead + m.Growth[2]*ahead*ahead
+	return m.Growth[0] + m.Growth[1]*(ahead-1) + m.Growth[2]*(ahead*ahead-1)
 }
 
 // Valid checks a model from a file against its numbers of series and inputs.
