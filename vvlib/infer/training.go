@@ -99,7 +99,8 @@ func (f fitting) training() training {
 		t.shape, t.frame, spansModes = f.straight, near.Cover(), len(near) > 1
 	}
 	t.baseline = t.shape.Modes[0].Bound
-	t.Cold = t.Cold || !(t.Raw || spansModes)
+	gainsFromTempering := t.Raw || spansModes
+	t.Cold = t.Cold || !gainsFromTempering
 	return t
 }
 

@@ -16,8 +16,8 @@ const (
 	walkDepth, mostKnots = 10, 60
 	// leastKnots is the fewest that make a warp.
 	leastKnots = 3
-	// firstStride is in standard deviations of the driver.
-	firstStride = 0.75
+	// Strides are in standard deviations of the driver. A walk that needs less than leastStride has lost its way.
+	firstStride, leastStride = 0.75, 1e-3
 	// A stride grows while a straight line from the last two knots misses the next by less than smallMiss nats,
 	// and shrinks where it misses by more than largeMiss. Between knots, the miss is some 60 times smaller.
 	smallMiss, largeMiss = 1, 4
@@ -66,7 +66,7 @@ func (s Shape) newWarp(ctx context.Context, held []int, rng *rand.Rand) (warp, e
 				break
 			}
 			w.knots = append(w.knots, next)
-			if next.Bound < highest(w.knots).Bound-walkDepth {
+			if next.Bound < highest(w.knots).Bound-walkDepth || math.Abs(stride) < leastStride {
 				break
 			}
 			growth := strideGrowth(last, next, miss)

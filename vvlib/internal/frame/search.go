@@ -139,7 +139,8 @@ func (s *search) explore(ctx context.Context, starts [][]float64) (hills int, er
 		}
 		isFirst := len(s.visited) == 0
 		isNew, err := s.fit(ctx, peak.z, 0)
-		if err == nil && isFirst && !(isNew && s.modes[0].isNearlyNormal()) {
+		isGood := isNew && s.modes[0].isNearlyNormal()
+		if err == nil && isFirst && !isGood {
 			// The top of a funnel is far from its mass. A fit from the origin may end nearer.
 			_, err = s.fit(ctx, make([]float64, s.Dims), anchoredSteps)
 		}
