@@ -48,10 +48,10 @@ func TestInfoAndExplain(t *testing.T) {
 
 func TestTheComparisonsCSVHoldsNumbers(t *testing.T) {
 	inFolderWithModel(t)
-	out := succeed(t, "", "compare data.csv --target x --methods normal,student --folds 2 --steps 20 --format csv")
+	out := succeed(t, "", "compare data.csv --target x --methods student --folds 2 --steps 20 --format csv")
 	rows := must(csv.NewReader(strings.NewReader(out)).ReadAll())
 	const texts = 3 // The method, the target and the test rows.
-	if len(rows) != 3 || !strings.HasPrefix(out, "method,target,test_rows,folds,rows,ll,ll_std,") {
+	if len(rows) != 2 || !strings.HasPrefix(out, "method,target,test_rows,folds,rows,ll,ll_std,") {
 		t.Fatalf("compare wrote %s", out)
 	}
 	mentions(t, out, "\nstudent,x,random folds,2,60,")

@@ -2,6 +2,7 @@ package profile
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -61,7 +62,7 @@ func (h Histogram) ShiftOfNumbers(cells []float64, falseAlarm float64) Shift {
 //
 //	chance = ½ Σ √(p(1 − p)(1/n + 1/m)) + √(ln(1/falseAlarm) · (1/n + 1/m) / 2), over the shares p.
 func (h Histogram) ShiftOfCategories(cells []float64, falseAlarm float64) Shift {
-	before, after := h.shares(), h.recount(cells).shares()
+	before, after := h.expectedCategories(), h.recount(cells).shares()
 	noise := h.noise(cells)
 	s := Shift{Distance: floats.Distance(before, after, 1) / 2, Chance: math.Sqrt(math.Log(1/falseAlarm) * noise / 2)}
 	for _, p := range before {
@@ -84,6 +85,17 @@ func (h Histogram) ShiftOfCategories(cells []float64, falseAlarm float64) Shift 
 		}
 	}
 	return s
+}
+
+// expectedCategories is the share of fresh rows in each bin.
+// The singles stand for new categories, which read as missing.
+func (h Histogram) expectedCategories() []float64 {
+	expected := Histogram{Cuts: h.Cuts, Counts: slices.Clone(h.Counts)}
+	for bin, count := range h.Singles {
+		expected.Counts[bin] -= count
+		expected.Counts[h.missingBin()] += count
+	}
+	return expected.shares()
 }
 
 // noise is 1/n + 1/m, to which the variance of a difference of two shares is proportional.

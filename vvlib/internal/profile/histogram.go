@@ -14,6 +14,9 @@ type Histogram struct {
 	// Cuts are the k distinct values among evenly spaced quantiles, in ascending order.
 	Cuts   []float64 `json:"cuts"`
 	Counts []int     `json:"counts"`
+	// Singles, if not nil, has the part of each count whose category no other row has.
+	// About as many fresh rows are of a category that is new (Good, 1953).
+	Singles []int `json:"singles,omitempty"`
 }
 
 // newHistogram counts the given rows of a column.
@@ -32,7 +35,29 @@ func newHistogram(column []float64, rows []int, quantiles int) Histogram {
 		h.Cuts = append(h.Cuts, present[int(level*float64(len(present)))])
 	}
 	h.Cuts = slices.Compact(h.Cuts)
-	return h.recount(sample)
+	h = h.recount(sample)
+	if single := singles(column, sample); len(single) > 0 {
+		h.Singles = h.recount(single).Counts
+	}
+	return h
+}
+
+// singles keeps the cells of a sample that the whole column has only once.
+// It keeps none of a column that cannot hold the indices of categories.
+func singles(column, sample []float64) []float64 {
+	counts := make([]int32, len(column))
+	for _, cell := range column {
+		switch {
+		case math.IsNaN(cell):
+		case cell < 0 || cell >= float64(len(counts)) || cell != math.Trunc(cell):
+			return nil
+		default:
+			counts[int(cell)]++
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(sample), func(cell float64) bool {
+		return math.IsNaN(cell) || counts[int(cell)] > 1
+	})
 }
 
 // recount puts other cells in the same bins.
@@ -104,6 +129,9 @@ func (h Histogram) quantile(level float64) float64 {
 
 func (h Histogram) valid() bool {
 	if len(h.Counts) != h.missingBin()+1 || slices.Min(h.Counts) < 0 || h.rows() <= 0 {
+		return false
+	}
+	if h.Singles != nil && len(h.Singles) != len(h.Counts) {
 		return false
 	}
 	return slices.IsSorted(h.Cuts) && (len(h.Cuts) > 0 || h.Counts[0] == 0)

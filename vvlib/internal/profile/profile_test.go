@@ -3,6 +3,7 @@ package profile_test
 import (
 	"encoding/json"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -153,4 +154,29 @@ func TestADamagedProfileIsRefused(t *testing.T) {
 		damage(p)
 		vvtest.Fails(t, p.Validate(inputCount, 1), "damaged")
 	}
+}
+
+func TestNewCategoriesAreNoDriftWhereManyAreRare(t *testing.T) {
+	zipf, indices := rand.NewZipf(random.Stream(1, "codes"), 1.1, 1, 1e6), map[uint64]float64{}
+	var training, fresh []float64
+	for range 10_000 {
+		code := zipf.Uint64()
+		if _, known := indices[code]; !known {
+			indices[code] = float64(len(indices))
+		}
+		training = append(training, indices[code])
+	}
+	for range 10_000 {
+		index, known := indices[zipf.Uint64()]
+		if !known {
+			index = math.NaN()
+		}
+		fresh = append(fresh, index)
+	}
+	h := stored(t, [][]float64{training}, nil).Inputs[0]
+	if s := h.ShiftOfCategories(fresh, 0.01); s.Distance > s.Chance {
+		t.Errorf("fresh rows gave %+v", s)
+	}
+	allNew := h.ShiftOfCategories(slices.Repeat([]float64{math.NaN()}, 1000), 0.01)
+	vvtest.Near(t, "distance of new categories alone", allNew.Distance, 0.7, 0.02)
 }
