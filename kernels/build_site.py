@@ -6,10 +6,9 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, as_completed
 from copy import deepcopy
 from dataclasses import dataclass
-from itertools import repeat
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -129,7 +128,16 @@ def build_all(args: argparse.Namespace) -> None:
     args.out.mkdir(parents=True, exist_ok=True)
     # Linking a cell, and many a fit, keeps only one core busy.
     with ProcessPoolExecutor(2) as pool:
-        list(pool.map(build, wanted, repeat(pages), repeat(args)))
+        builds = [pool.submit(build, i, pages, args) for i in wanted]
+        failed = 0
+        for done in as_completed(builds):
+            try:
+                done.result()
+            except BuildError as error:
+                print(error, file=sys.stderr)
+                failed += 1
+    if failed:
+        raise BuildError(f"{failed} of {len(builds)} notebooks failed; see above")
 
 
 def main() -> None:

@@ -8,9 +8,6 @@ import (
 	"github.com/vv/vv/vvlib/internal/numtext"
 )
 
-// paperFormat is the format of every number in a report.
-var paperFormat = numtext.Brief
-
 // reprint writes a published number in the notation of numtext.Brief, and adds no digit to it.
 func reprint(text string) string {
 	value := numtext.Parse(text)

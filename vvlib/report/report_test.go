@@ -12,6 +12,7 @@ import (
 	"github.com/gomlx/compute/support/xslices"
 
 	"github.com/vv/vv/vvlib/check"
+	"github.com/vv/vv/vvlib/internal/numtext"
 	"github.com/vv/vv/vvlib/internal/vvtest"
 	"github.com/vv/vv/vvlib/study"
 )
@@ -109,7 +110,7 @@ func TestNumbersHaveOneNotation(t *testing.T) {
 	for value, want := range map[float64]string{
 		0: "0", -2.987: "-2.99", 86.764: "86.76", 1201.95: "1202", 0.09421: "0.0942", 4.6e-5: "4.60e-05", 8.3e7: "8.30e+07",
 	} {
-		if got := paperFormat(value); got != want {
+		if got := numtext.Brief(value); got != want {
 			t.Errorf("%v is written %q", value, got)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/vv/vv/vvlib/check"
 	"github.com/vv/vv/vvlib/dataset"
 	"github.com/vv/vv/vvlib/figure"
+	"github.com/vv/vv/vvlib/internal/numtext"
 	"github.com/vv/vv/vvlib/study"
 )
 
@@ -90,7 +91,7 @@ func toyHeadline(r *study.Results) string {
 	for _, key := range g.keys("ll") {
 		if s := g.cells[key]; s.winner {
 			return fmt.Sprintf("Of %d methods, %s has the best LL on fresh rows: %s.",
-				len(g.methods), r.Study.Label(key.method), paperFormat(s.mean))
+				len(g.methods), r.Study.Label(key.method), numtext.Brief(s.mean))
 		}
 	}
 	return ""
@@ -108,7 +109,7 @@ func toyScores(r *study.Results) Block {
 	for _, method := range g.methods {
 		row := []string{r.Study.Label(method)}
 		for _, metric := range shown {
-			row = append(row, g.cells[cellKey{"toy", method, metric.Name}].text(paperFormat))
+			row = append(row, g.cells[cellKey{"toy", method, metric.Name}].text(numtext.Brief))
 		}
 		t.Add(row...)
 	}

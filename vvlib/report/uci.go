@@ -8,6 +8,7 @@ import (
 
 	"github.com/vv/vv/vvlib/check"
 	"github.com/vv/vv/vvlib/dataset"
+	"github.com/vv/vv/vvlib/internal/numtext"
 	"github.com/vv/vv/vvlib/study"
 )
 
@@ -109,7 +110,7 @@ func quotedRow(metric string, datasets []string) (row []Cell, ok bool) {
 }
 
 func (u uciReport) cell(key cellKey) Cell {
-	c := u.grid.cell(key, paperFormat)
+	c := u.grid.cell(key, numtext.Brief)
 	switch u.verdict(key) {
 	case agrees:
 		c.Note += " ✓"
