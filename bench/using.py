@@ -72,7 +72,7 @@ def load(address: str, seconds: int) -> tuple[str, str, int]:
     """Requests a second, the 99th percentile of their latency, and how many failed or took over 2 s."""
     command = ["wrk", "-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "--latency", "-s", "post.lua", f"{address}/predict"]
     report = subprocess.check_output(command, text=True)
-    figures = re.search(r"99%\s+(\S+).*Requests/sec:\s+(\d+)", report, re.DOTALL)
+    figures = re.search(r" 99%\s+(\S+).*Requests/sec:\s+(\d+)", report, re.DOTALL)
     if not figures:
         sys.exit(report)
     failures = re.findall(r"(?:responses:|connect|read|write|timeout) (\d+)", report)
