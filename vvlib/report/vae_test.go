@@ -32,7 +32,8 @@ func TestRowsOfTableThreeAreMarked(t *testing.T) {
 		{"fixed-0.001", "-1500", "0.099", rowShort}, // Published: −1452.44 and 0.099.
 		{"fixed-0.001", "-1400", "0.099", rowBetter},
 	} {
-		r := resultsOf("vae", trialWith("fashion-mnist", c.method, map[string]string{"ll": c.ll, "sample_rmse": c.sampleRMSE}))
+		scores := map[string]string{"ll": c.ll, "sample_rmse": c.sampleRMSE}
+		r := resultsOf("vae", trialWith("fashion-mnist", c.method, scores))
 		if got := summarizeResults(r).standing("fashion-mnist", c.method); got != c.want {
 			t.Errorf("%+v is marked %q", c, got)
 		}

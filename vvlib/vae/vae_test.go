@@ -57,6 +57,12 @@ func fitted(t *testing.T, s vae.Settings, run vae.Run) *vae.Model {
 	return vvtest.Must(s.Fit(t.Context(), vvtest.Backend(t), run))(t)
 }
 
+// savedFromGo is for tests that fit many times, since XLA would compile for each.
+func savedFromGo(t *testing.T, s vae.Settings, run vae.Run) []byte {
+	t.Helper()
+	return saved(t, vvtest.Must(s.Fit(t.Context(), vvtest.Go(t), run))(t))
+}
+
 func smallRun() vae.Run { return vae.Run{Seed: 1, Train: plain(300, 1), HeldOut: plain(50, 2)} }
 
 func saved(t *testing.T, m *vae.Model) []byte {
@@ -89,7 +95,8 @@ func TestContract(t *testing.T) {
 			t.Parallel()
 			s := small(t, method, 300)
 			file := saved(t, fitted(t, s, run))
-			if !bytes.Equal(file, saved(t, fitted(t, s, run))) {
+			s.Steps = 20
+			if !bytes.Equal(savedFromGo(t, s, run), savedFromGo(t, s, run)) {
 				t.Error("one seed gave two models")
 			}
 			model := vvtest.Must(vae.Load(bytes.NewReader(file)))(t)
@@ -112,8 +119,7 @@ func TestTheLongBudgetStartsAtThePixelsMoments(t *testing.T) {
 	for _, method := range []string{"vae", "vae-split", "v3ae-gamma", "v3ae-vbem-star"} {
 		s := vvtest.Must(vae.Options{Method: method, Budget: train.Long, Steps: 2, Rate: 1e-9}.Settings(300))(t)
 		s.Hidden = []int{16}
-		file := saved(t, fitted(t, s, run))
-		model := vvtest.Must(vae.Load(bytes.NewReader(file)))(t)
+		model := vvtest.Must(s.Fit(t.Context(), vvtest.Go(t), run))(t)
 		p := vvtest.Must(model.Reconstruct(t.Context(), run.Train.First(1)))(t)
 		for _, pixel := range []int{0, 3} {
 			mean, std := stat.MeanStdDev(mat.Col(nil, pixel, run.Train.Matrix()), nil)
@@ -212,7 +218,7 @@ func TestAModelFindsOddImagesAndFillsMaskedPixels(t *testing.T) {
 func TestAnInterruptedRunEndsWithTheSameModel(t *testing.T) {
 	for _, method := range []string{"vae-bn", "detlefsen"} {
 		s, run, folder := small(t, method, 1200), smallRun(), t.TempDir()
-		want := saved(t, fitted(t, s, run))
+		want := savedFromGo(t, s, run)
 		run.Checkpoints = filepath.Join(folder, "model")
 		for stops := 0; ; stops++ {
 			ctx, cancel := context.WithCancel(t.Context())
@@ -223,7 +229,7 @@ func TestAnInterruptedRunEndsWithTheSameModel(t *testing.T) {
 					cancel()
 				}
 			}
-			model, err := s.Fit(ctx, vvtest.Backend(t), run)
+			model, err := s.Fit(ctx, vvtest.Go(t), run)
 			cancel()
 			if errors.Is(err, context.Canceled) {
 				continue
