@@ -71,6 +71,7 @@ func TestAnomaliesAreCalibratedAndTwoSided(t *testing.T) {
 
 // Plain images differ only in brightness, so a code of one value must follow that.
 func TestCodesFollowWhatVaries(t *testing.T) {
+	t.Setenv("GOMLX_BACKEND", "go")
 	test := plain(100, 3)
 	var brightness []float64
 	for i := range test.Len() {

@@ -85,28 +85,38 @@ func contrasted(n int, seed uint64) images.Set {
 	return s
 }
 
+// XLA takes seconds to compile each method, and TestGradients shows that it agrees with the Go backend.
 func TestContract(t *testing.T) {
-	run, test := vae.Run{Seed: 1, Train: contrasted(300, 1), HeldOut: contrasted(50, 2)}, contrasted(100, 3)
+	t.Setenv("GOMLX_BACKEND", "go")
 	methods := xslices.Map(vae.Methods(), vae.Method.String)
 	methods = append(methods, "v3ae-gamma/mixture", "v3ae-gamma/flow", "v3ae-gamma/hvi", "v3ae-vamp/vgp")
 	methods = append(methods, "long detlefsen", "long student", "long v3ae-xvamp-star/mixture")
 	for _, method := range methods {
-		t.Run(method, func(t *testing.T) {
-			t.Parallel()
-			s := small(t, method, 300)
-			file := saved(t, fitted(t, s, run))
-			s.Steps = 20
-			if !bytes.Equal(savedFromGo(t, s, run), savedFromGo(t, s, run)) {
-				t.Error("one seed gave two models")
-			}
-			model := vvtest.Must(vae.Load(bytes.NewReader(file)))(t)
-			if !bytes.Equal(file, saved(t, model)) || bytes.Contains(file, []byte(`"prior/`)) {
-				t.Error("the model changed on loading, or holds weights of its prior")
-			}
-			checkScores(t, model, test)
-			checkAlone(t, model, test)
-			checkNewImages(t, model)
-		})
+		t.Run(method, func(t *testing.T) { checkContract(t, method) })
+	}
+}
+
+func TestContractOnTheUsualBackend(t *testing.T) {
+	for _, method := range []string{"long v3ae-vbem-star", "vae-bn", "detlefsen"} {
+		t.Run(method, func(t *testing.T) { checkContract(t, method) })
+	}
+}
+
+func checkContract(t *testing.T, method string) {
+	t.Helper()
+	run, test := vae.Run{Seed: 1, Train: contrasted(300, 1), HeldOut: contrasted(50, 2)}, contrasted(100, 3)
+	s := small(t, method, 300)
+	file := saved(t, fitted(t, s, run))
+	model := vvtest.Must(vae.Load(bytes.NewReader(file)))(t)
+	if !bytes.Equal(file, saved(t, model)) || bytes.Contains(file, []byte(`"prior/`)) {
+		t.Error("the model changed on loading, or holds weights of its prior")
+	}
+	checkScores(t, model, test)
+	checkAlone(t, model, test)
+	checkNewImages(t, model)
+	s.Steps = 20
+	if !bytes.Equal(savedFromGo(t, s, run), savedFromGo(t, s, run)) {
+		t.Error("one seed gave two models")
 	}
 }
 
