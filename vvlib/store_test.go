@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/vv/vv/vvlib"
-	"github.com/vv/vv/vvlib/predictive"
 	"github.com/vv/vv/vvlib/dataset"
 	"github.com/vv/vv/vvlib/ensemble"
 	"github.com/vv/vv/vvlib/internal/vvtest"
+	"github.com/vv/vv/vvlib/predictive"
 )
 
 // firstFormat was written by

@@ -1,7 +1,6 @@
 package ensemble
 
 import (
-	"math"
 	"slices"
 
 	"github.com/gomlx/compute/support/xslices"
@@ -141,7 +140,7 @@ func (f *fitting) inputGates(member int) []float64 {
 		detail = f.Settings.Smooth
 	}
 	for _, number := range d.codes {
-		gates = append(gates, detail*math.Pow(gates[number], 2))
+		gates = append(gates, detail*gates[number]*gates[number])
 	}
 	return append(gates, slices.Repeat([]float64{1}, d.extras)...)
 }

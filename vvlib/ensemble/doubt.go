@@ -36,7 +36,8 @@ func (d doubt) at(c *encode.Column, value float64) float64 {
 		return d.Lacking
 	}
 	if beyond := c.Beyond(value); beyond > 0 {
-		return d.Leaving * math.Pow(math.Log1p(min(beyond, farthest)), 2)
+		distance := math.Log1p(min(beyond, farthest))
+		return d.Leaving * distance * distance
 	}
 	return 0
 }
@@ -125,7 +126,7 @@ func (f *fitting) measureDoubts(p *predictor) error {
 				d.Lacking = effect.Mean
 			}
 			if !f.Forecast.drifts(input) {
-				d.Leaving = effect.Mean * math.Pow(rangeInStds*pace, 2)
+				d.Leaving = effect.Mean * (rangeInStds * pace) * (rangeInStds * pace)
 				relevance[input] = max(relevance[input], paceInGaps*math.Sqrt(effect.Mean))
 			}
 			f.Targets[target].Doubts = append(f.Targets[target].Doubts, d)

@@ -58,7 +58,7 @@ func (b band) variance() float64 {
 // only rows before the origin, for the coefficients too. The errors of one tick ahead are taken off,
 // since the networks learn those.
 func (f *fitting) measureGrowth(rolled []regression, whole regression) [3]float64 {
-	// A short history may have been lucky, so growth is never less than the model itself implies.
+	// A short history may have been lucky, so growth starts from what the model itself implies.
 	least := [3]float64{0, whole.noise * f.Dynamics.Wander, whole.driftDoubt / (f.Clock.Span * f.Clock.Span)}
 	var bands []band // Each holds twice the horizons of the one before.
 	for _, fit := range rolled {
@@ -81,8 +81,12 @@ func (f *fitting) measureGrowth(rolled []regression, whole regression) [3]float6
 	for i, b := range bands {
 		horizons[i], variances[i] = stat.Mean(b.horizons, nil), max(noise, b.variance())
 	}
-	// The parameters are square roots, in units that make each of them about 1.
 	longest, largest := slices.Max(horizons), slices.Max(variances)
+	// The filter takes any short swing for wandering, so its word counts for no more than this many times the errors.
+	const mostLuck = 2
+	least[1] = min(least[1], mostLuck*largest/longest)
+
+	// The parameters are square roots, in units that make each of them about 1.
 	units := [3]float64{noise, largest / longest, largest / (longest * longest)}
 	growthOf := func(roots []float64) (m Model) {
 		for power, root := range roots {
