@@ -55,7 +55,7 @@ type Settings struct {
 	Batch int `json:"batch"`
 	// Rate is the peak of the first round's learning rate: 0.008, or 0.01 under 2,000 rows.
 	Rate float64 `json:"rate"`
-	// Decay shrinks the weights by this share of the learning rate in each step: 0.3.
+	// Decay shrinks the weights by this share of the learning rate in each step: 0.1, or 0.3 under 2,000 rows.
 	Decay float64 `json:"decay"`
 	// Averaging is each step's share in the running average of the weights that is kept: 0.02.
 	// With 0, the weights themselves are kept.
@@ -75,7 +75,7 @@ func defaults(rows int) Settings {
 		Members: 6, Folds: 3, Hidden: []int{96, 96}, Freedom: []float64{4, 24, 24},
 		Bins: 32, CodeScale: 2.5, Smooth: 0.3, Whiten: true, Plane: true, Warp: true, Screen: true, Effects: true,
 		Centres: max(1, min(64, rows/10)),
-		Rounds:  3, Batch: 128, Rate: 8e-3, Decay: 0.3, Averaging: 0.02, Beta: 0.25, Calibrate: true,
+		Rounds:  3, Batch: 128, Rate: 8e-3, Decay: 0.1, Averaging: 0.02, Beta: 0.25, Calibrate: true,
 	}
 	const leastSteps, mostSteps, stepsPerRoot = 400, 10_000, 8
 	s.Steps = max(leastSteps, min(mostSteps, int(stepsPerRoot*math.Sqrt(float64(rows)))))
@@ -83,7 +83,8 @@ func defaults(rows int) Settings {
 		s.Members, s.Folds, s.Rounds = 10, 5, 2
 	}
 	if rows < smallRows {
-		s.Hidden, s.Batch, s.Rate, s.CodeScale = []int{64, 64}, 64, 1e-2, 3.5
+		s.Hidden, s.CodeScale = []int{64, 64}, 3.5
+		s.Batch, s.Rate, s.Decay = 64, 1e-2, 0.3
 	}
 	if rows >= manyRows {
 		s.Members, s.Folds = 4, 2

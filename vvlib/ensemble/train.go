@@ -139,7 +139,7 @@ func (t *training) trainMember(
 		if err != nil {
 			return all, err
 		}
-		gaining := stillGaining(report)
+		gaining := stillGaining(report, round)
 		for _, check := range report.Checks {
 			all.Checks = append(all.Checks, train.Check{Step: all.Steps + check.Step, Score: check.Score})
 		}
@@ -159,8 +159,9 @@ func (t *training) trainMember(
 }
 
 // stillGaining reports a round whose second half gained enough to make a longer one worth its time.
-func stillGaining(r train.Report) bool {
-	const leastGain = 0.03 // Nats a row.
+func stillGaining(r train.Report, round int) bool {
+	const gainEach = 0.015 // Nats a row. A later round costs more, and must promise more.
+	leastGain := gainEach * float64(1+round)
 	firstHalf := train.Report{Checks: r.Checks[:len(r.Checks)/2]}
 	return r.Stop == train.StepLimit && r.Best.Score-firstHalf.PeakScore() > leastGain
 }
