@@ -55,7 +55,8 @@ func (m students) momentsThrough(w *warp.Warp) (mean, variance float64) {
 	// Quadrature is coarse on the steps of a discrete target. So the values near the middle are
 	// summed exactly, as if the target stopped there, and quadrature adds only what lies beyond.
 	low, high := sum.centre, sum.centre
-	if w.Discrete() {
+	const fine = 0.05 // Stds of z. Steps that are narrower than this are as good as a slope.
+	if cell := w.Cell(sum.centre); w.Discrete() && cell.High-cell.Low > fine*math.Sqrt(m.variance()) {
 		const nearValues = 6
 		values, edges := w.Around(middle, nearValues)
 		low, high = values[0], values[len(values)-1]
@@ -82,16 +83,17 @@ func (m students) momentsThrough(w *warp.Warp) (mean, variance float64) {
 			values[i] = c.Loc + c.Scale*node
 		}
 		w.Values(values)
+		var own moments
 		for i, y := range values {
-			weight := c.Weight * rule.Weights[i]
-			if y < low {
-				sum.add(y, weight)
-				sum.add(low, -weight)
-			} else if y > high {
-				sum.add(y, weight)
-				sum.add(high, -weight)
+			distance, counted := y-sum.centre, 0.0
+			if low < high {
+				counted = max(low, min(high, y)) - sum.centre
 			}
+			own.first += rule.Weights[i] * (distance - counted)
+			own.second += rule.Weights[i] * (distance*distance - counted*counted)
 		}
+		sum.first += c.Weight * own.first
+		sum.second += c.Weight * own.second
 	}
 	return sum.centre + sum.first, max(0, sum.second-sum.first*sum.first)
 }

@@ -64,21 +64,29 @@ func (w *Warp) Curvature() float64 {
 }
 
 // Value is the target at z.
-func (w *Warp) Value(z float64) float64 { return w.valueOn(w.segmentAt(z), z) }
+func (w *Warp) Value(z float64) float64 {
+	one := [1]float64{z}
+	w.Values(one[:])
+	return one[0]
+}
 
 // Values replaces each z of a rising list by the target there.
 func (w *Warp) Values(rising []float64) {
-	segment := w.segmentAt(rising[0])
+	segment, lastSegment := w.segmentAt(rising[0]), len(w.Z)-2
+	discrete := w.Discrete()
 	for i, z := range rising {
-		for segment < len(w.Z)-2 && z > w.Z[segment+1] {
+		for segment < lastSegment && z > w.Z[segment+1] {
 			segment++
 		}
-		rising[i] = w.valueOn(segment, z)
+		rising[i] = w.Places[segment] + w.slope(segment)*(z-w.Z[segment])
+		if discrete || segment == 0 || segment == lastSegment {
+			rising[i] = w.supported(rising[i])
+		}
 	}
 }
 
-func (w *Warp) valueOn(segment int, z float64) float64 {
-	straight := w.Places[segment] + w.slope(segment)*(z-w.Z[segment])
+// supported takes a place on the knots' straight line into the support.
+func (w *Warp) supported(straight float64) float64 {
 	first, last := w.Places[0], w.Places[len(w.Places)-1]
 	switch {
 	case w.Discrete():
