@@ -61,6 +61,13 @@ func TestContract(t *testing.T) {
 	}
 }
 
+func TestLeapfrogStepsStayFiniteOnABanana(t *testing.T) {
+	t.Parallel()
+	p := infer.Banana()
+	_, e := fit(t, p, infer.Options{Family: infer.Hamiltonian{Steps: 4}, Steps: 2500})
+	vvtest.Near(t, "share of the gap closed", p.Closed(e), 1, 0.7)
+}
+
 func TestTheVGPMeetsItsThresholds(t *testing.T) {
 	for _, c := range []struct {
 		infer.Problem

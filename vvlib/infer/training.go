@@ -95,13 +95,24 @@ func (f fitting) training() training {
 	case FullRank, *FullRank:
 		t.shape, t.frame = f.linear, f.linear.Modes[0].Frame
 	default:
-		near := f.straight.Modes.Near()
-		t.shape, t.frame, spansModes = f.straight, near.Cover(), len(near) > 1
+		t.shape = f.shapeFor(t.Family)
+		near := t.shape.Modes.Near()
+		t.frame, spansModes = near.Cover(), len(near) > 1
 	}
 	t.baseline = t.shape.Modes[0].Bound
 	gainsFromTempering := t.Raw || spansModes
 	t.Cold = t.Cold || !gainsFromTempering
 	return t
+}
+
+// shapeFor gives a flexible family the straightened posterior, but for leapfrog steps. A warp grows
+// so fast far from the mode that one step which overshoots would overflow, and no test rejects it.
+func (f fitting) shapeFor(family Family) frame.Shape {
+	switch family.(type) {
+	case Hamiltonian, *Hamiltonian:
+		return f.linear
+	}
+	return f.straight
 }
 
 func (t training) dims() int { return t.shape.Density.Dims }
