@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
-	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -159,27 +158,12 @@ func TestBatchesOfEverySizeAgreeOnManyGoroutines(t *testing.T) {
 }
 
 func TestFitsLeaveNothingBehind(t *testing.T) {
+	t.Setenv("GOMLX_BACKEND", "go")
 	data, options := generated(t, 30, 1, 1, sloped), short()
 	options.Steps = 2
 	options.Adjust = func(s *ensemble.Settings) { s.Hidden, s.Members, s.Calibrate = []int{64}, 1, false }
-	t.Setenv("GOMLX_BACKEND", "go")
-	liveAfter := func(fits int) (megabytes float64, goroutines int) {
-		for range fits {
-			vvtest.Must(vvlib.Fit(t.Context(), data, options))(t)
-		}
-		for range 3 { // Cleanups free what the next cycle then collects.
-			runtime.GC()
-			runtime.Gosched()
-		}
-		var stats runtime.MemStats
-		runtime.ReadMemStats(&stats)
-		return float64(stats.HeapAlloc) / 1e6, runtime.NumGoroutine()
-	}
-	before, goroutinesBefore := liveAfter(10)
-	after, goroutines := liveAfter(90)
-	if after > before+5 || goroutines > goroutinesBefore+10 {
-		t.Errorf("90 fits took the live heap from %.1f to %.1f MB, and the goroutines from %d to %d",
-			before, after, goroutinesBefore, goroutines)
+	for _, options.Method = range []string{"ensemble", "student"} {
+		vvtest.LeavesNothingBehind(t, func() { vvtest.Must(vvlib.Fit(t.Context(), data, options))(t) })
 	}
 }
 

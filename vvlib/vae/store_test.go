@@ -25,6 +25,12 @@ func TestNoNumberInAHeaderIsTrusted(t *testing.T) {
 	vvtest.SurvivesEveryNumber(t, good, func(from io.Reader) { loadAndUse(t, from) })
 }
 
+func TestModelsThatAreDroppedLeaveNothingBehind(t *testing.T) {
+	t.Setenv("GOMLX_BACKEND", "go")
+	good := vvtest.Must(os.ReadFile("testdata/format1.vv"))(t)
+	vvtest.LeavesNothingBehind(t, func() { loadAndUse(t, bytes.NewReader(good)) })
+}
+
 func FuzzLoad(f *testing.F) {
 	f.Setenv("GOMLX_BACKEND", "go")
 	good := vvtest.Must(os.ReadFile("testdata/format1.vv"))(f)

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"weak"
 
 	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/dtypes"
@@ -30,6 +31,7 @@ type Graph struct {
 	width, block int
 	noise        []bind.Spec
 	weights      []*tensors.Tensor
+	build        Func
 	exec         *graph.Exec
 }
 
@@ -60,9 +62,13 @@ func Compile(device compute.Backend, weights net.Weights, width, block int, buil
 	if err != nil {
 		return nil, err
 	}
+	// build may lead back to c, through the model that owns both. The cleanup holds exec, so if exec
+	// held build, c would never be released. It is alive whenever a graph is built, since that is in a call.
+	c.build = build
+	owner := weak.Make(c)
 	c.exec, err = graph.NewExec(device, func(inputs []*graph.Node) []*graph.Node {
 		s := bind.Scope(slices.Concat(noise, specs), inputs[1:])
-		return build(s, inputs[0], s.Noise())
+		return owner.Value().build(s, inputs[0], s.Noise())
 	})
 	if err != nil {
 		return nil, err
