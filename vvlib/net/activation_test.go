@@ -42,7 +42,7 @@ func TestLargeLayersHaveTheGradientsOfAPlainProduct(t *testing.T) {
 	initial.StandardNormal(random.Stream(1, "x"), nil, x)
 	gap := vvtest.Must(CallOnce(vvtest.Backend(t), func(w, x *Node) *Node {
 		plain := Add(DotProduct(Slice(w, AxisRange(), AxisRange(0, in)), x), Slice(w, AxisRange(), AxisElem(in)))
-		got := autodiff.Gradient(ReduceAllMean(Square(op.TrainedAffine(w, x))), w, x)
+		got := autodiff.Gradient(ReduceAllMean(Square(op.TrainedAffine(w, x, nil))), w, x)
 		want := autodiff.Gradient(ReduceAllMean(Square(plain)), w, x)
 		return Add(ReduceAllMax(Abs(Sub(got[0], want[0]))), ReduceAllMax(Abs(Sub(got[1], want[1]))))
 	}, w.Tensor(), x.Tensor()))(t)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"path"
 
 	. "github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/support/exceptions"
@@ -57,11 +58,15 @@ func (m MLP) Apply(s Scope, x *Node, outputs int) *Node {
 func dense(s Scope, name string, init Init, x *Node, outputs int) *Node {
 	inputs := x.Shape().Dim(0)
 	w := s.Weight(name, init, outputs, inputs+1)
+	var whitening *Node
+	if s.whitening != nil {
+		whitening = s.whitening(path.Join(s.prefix, name), x)
+	}
 	// A custom gradient copies the weights on the Go backend, even if it is never taken.
 	if s.running == nil || s.unfused {
-		return op.Affine(w, x)
+		return op.Affine(op.Whitened(w, whitening), x)
 	}
-	return op.TrainedAffine(w, x)
+	return op.TrainedAffine(w, x, whitening)
 }
 
 func (m MLP) initLayer(rng *rand.Rand, _ *mat.Dense, into Array) {

@@ -20,7 +20,8 @@ type Scope struct {
 	lookup          lookup
 	frozen, unfused bool
 	// running receives the new values of running statistics. It is nil outside training.
-	running map[string]*Node
+	running   map[string]*Node
+	whitening Whitening
 }
 
 // lookup finds weights by their full name, and gives nil if the model has none of that name.
@@ -53,6 +54,16 @@ func (s Scope) Unfused() Scope {
 // rather than a gradient leave their next values in running, by name.
 func (s Scope) Training(running map[string]*Node) Scope {
 	s.running = running
+	return s
+}
+
+// Whitening is shown the inputs [n, rows] of a dense layer in training, by the name of its weights. It returns
+// a symmetric matrix [n+1, n+1] that multiplies their gradient from the right, or nil to leave that as it is.
+type Whitening func(layer string, inputs *Node) *Node
+
+// Whitened returns the scope of a training step whose dense layers consult by. Like Serving, it is not for models.
+func (s Scope) Whitened(by Whitening) Scope {
+	s.whitening = by
 	return s
 }
 

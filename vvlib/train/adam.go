@@ -32,6 +32,7 @@ type adamStep struct {
 	beta1, beta2, size *Node
 	kept               *Node // The share of each weight that decay leaves; nil means all.
 	epsilon            float64
+	looksAhead         bool
 }
 
 // adamStep takes the corrected rate. Where that is 0 the step changes nothing, so long as the gradient is 0 too.
@@ -44,6 +45,8 @@ func (p Problem) adamStep(rate *Node) adamStep {
 		beta2:   unlessIdle(p.beta2()),
 		size:    MulScalar(rate, (1-beta1)/rootShare),
 		epsilon: p.Epsilon / rootShare,
+
+		looksAhead: p.Nesterov,
 	}
 	if len(p.Groups) > 1 { // The rows of a step in which no group moves have no weight already.
 		step.scale = Where(isIdle, ZerosLike(rate), OnesLike(rate))
@@ -82,7 +85,11 @@ func (a adamStep) apply(weight, sum, squares, gradient *Node) (nextWeight, nextS
 	gradient = scaled(gradient, a.scale)
 	sum = Add(Mul(sum, a.beta1), gradient)
 	squares = Add(Mul(squares, a.beta2), Square(gradient))
-	direction := Div(sum, AddScalar(Sqrt(squares), a.epsilon))
+	momentum := sum
+	if a.looksAhead { // The sum as it would be after one more step with this gradient.
+		momentum = Add(Mul(sum, a.beta1), gradient)
+	}
+	direction := Div(momentum, AddScalar(Sqrt(squares), a.epsilon))
 	return Sub(scaled(weight, a.kept), Mul(direction, a.size)), sum, squares
 }
 

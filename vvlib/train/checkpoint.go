@@ -33,6 +33,8 @@ type checkpoint struct {
 	Report  Report
 	Stale   int32 // Checks since the best.
 	Average net.Weights
+	// Whitening is P of each whitened layer.
+	Whitening net.Weights
 }
 
 // resume reads the checkpoint at path. Where there is none, it returns start.
@@ -65,7 +67,9 @@ func (c checkpoint) write(path string) error {
 
 // arraySets are the large parts of a checkpoint.
 func (c *checkpoint) arraySets() []*net.Weights {
-	return []*net.Weights{&c.Learnt.Weights, &c.Learnt.Sums, &c.Learnt.Squares, &c.Report.Weights, &c.Average}
+	return []*net.Weights{
+		&c.Learnt.Weights, &c.Learnt.Sums, &c.Learnt.Squares, &c.Report.Weights, &c.Average, &c.Whitening,
+	}
 }
 
 // encode writes one array at a time, since gob holds the whole of a value in memory, several times over.

@@ -35,7 +35,7 @@ func (p *phase) chunkGraph(inputs []*Node) []*Node {
 		assign(m.inputs(), inputs)
 		inputs = inputs[len(m.inputs()):]
 		m.out.taken, m.out.scores = t, ZerosLike(ConvertDType(m.steps.pauses, dtypes.Float32))
-		carried = carried.And(m.state.fields()...).AndEach(m.job.fixed)
+		carried = carried.And(m.state.fields()...).AndEach(m.job.fixed, m.job.whitening)
 		carried = carried.And(&m.job.minDelta, &m.job.patience, &m.steps.count, &m.out.taken, &m.out.scores)
 		models = append(models, m)
 	}
@@ -85,7 +85,8 @@ func stepUntil(end *Node, models []*model, t *Node) *Node {
 			m.moving = ConvertDType(m.trains(t), dtypes.Float32)
 		}
 		carried = carried.And(&m.rows, &m.moving)
-		carried = carried.AndEach(m.state.weights, m.state.sums, m.state.squares, m.state.average, m.job.fixed)
+		carried = carried.AndEach(m.state.weights, m.state.sums, m.state.squares, m.state.average)
+		carried = carried.AndEach(m.job.fixed, m.job.whitening)
 	}
 	carried.While(func() *Node { return LessThan(t, end) }, func() {
 		next := OnePlus(t)
@@ -104,15 +105,21 @@ func (m *model) batch(t *Node) *Node {
 	return Transpose(Gather(m.job.train, indices), 0, 1)
 }
 
-func (m *model) step(t *Node) {
-	state, batch := &m.state, &Batch{Rows: m.rows, Extras: op.Pick(m.steps.extras, t)}
+// seenAt is what the loss sees of step t, whose rows have been gathered.
+func (m *model) seenAt(t *Node) *Batch {
+	batch := &Batch{Rows: m.rows, Extras: op.Pick(m.steps.extras, t)}
 	if m.onGPU {
 		batch.key = op.Pick(m.steps.noise, t)
 	} else {
 		batch.Noise = op.Pick(m.steps.noise, t)
 	}
-	running := map[string]*Node{}
-	losses := m.problem.Loss(m.scope(state.weights).Training(running), batch) // [rows]
+	return batch
+}
+
+func (m *model) step(t *Node) {
+	state, running := &m.state, map[string]*Node{}
+	scope := m.scope(state.weights).Training(running).Whitened(m.whiteningOf)
+	losses := m.problem.Loss(scope, m.seenAt(t)) // [rows]
 	loss := weightedSum(losses, scaled(op.Pick(m.steps.weights, t), m.moving))
 	gradients := autodiff.Gradient(loss, state.weights...)
 
@@ -127,8 +134,12 @@ func (m *model) step(t *Node) {
 		next, followsBatches := running[m.trained[i].Name]
 		switch {
 		case !followsBatches:
+			update := adam[m.groupOf[i]]
+			if m.isWide[i] {
+				update.size = MulScalar(update.size, widePace)
+			}
 			state.weights[i], state.sums[i], state.squares[i] =
-				adam[m.groupOf[i]].apply(weight, state.sums[i], state.squares[i], gradients[i])
+				update.apply(weight, state.sums[i], state.squares[i], gradients[i])
 		case m.moving == nil:
 			state.weights[i] = next
 		default:

@@ -19,7 +19,7 @@ func newLane[T any](p *phase) *lane[T] {
 	perWeight := func() []T { return make([]T, len(p.trained)) }
 	l := &lane[T]{
 		state: carried[T]{weights: perWeight(), sums: perWeight(), squares: perWeight()},
-		job:   given[T]{fixed: make([]T, len(p.fixed))},
+		job:   given[T]{fixed: make([]T, len(p.fixed)), whitening: make([]T, len(p.whitened))},
 	}
 	if p.problem.Score != nil {
 		l.state.best = perWeight()
@@ -32,6 +32,13 @@ func newLane[T any](p *phase) *lane[T] {
 
 func (l *lane[T]) inputs() []*T {
 	return slices.Concat(l.state.fields(), l.job.fields(), l.steps.fields())
+}
+
+// whiteningInputs are those that a forward pass over the chunk's batches needs.
+func (l *lane[T]) whiteningInputs() []*T {
+	steps := &l.steps
+	return append(op.Addresses(l.state.weights, l.job.fixed),
+		&l.job.train, &steps.count, &steps.rows, &steps.extras, &steps.noise)
 }
 
 func (l *lane[T]) outputs() []*T { return append(l.state.fields(), l.out.fields()...) }
@@ -58,12 +65,13 @@ func (c *carried[T]) judged() []T {
 	return c.weights
 }
 
-// given stays the same throughout a job.
+// given is what a call only reads.
 type given[T any] struct {
 	train              T // [rows, columns]
 	fixed              []T
-	heldOut            T // [blocks, columns, rows]
-	heldOutWeights     T // [blocks, rows], summing to one
+	whitening          []T // P of each whitened layer.
+	heldOut            T   // [blocks, columns, rows]
+	heldOutWeights     T   // [blocks, rows], summing to one
 	minDelta, patience T
 }
 
@@ -71,7 +79,7 @@ func (g *given[T]) fields() []*T { return append(g.own(), &g.train) }
 
 // own leaves out the training rows, which jobs may share.
 func (g *given[T]) own() []*T {
-	return append(op.Addresses(g.fixed), &g.heldOut, &g.heldOutWeights, &g.minDelta, &g.patience)
+	return append(op.Addresses(g.fixed, g.whitening), &g.heldOut, &g.heldOutWeights, &g.minDelta, &g.patience)
 }
 
 // chunk describes the steps of one call.

@@ -29,7 +29,9 @@ type phase struct {
 	groupOf        []int // For each trained weight.
 	size           int   // Trained values in all.
 	draws          []draw
-	exec           *Exec
+	whitened       []bind.Spec // Those of the trained weights whose gradients are whitened.
+	isWide         []bool      // For each trained weight: whether it is a layer too wide to whiten.
+	exec, whitener *Exec
 
 	// These are guarded by the lock of open.
 	users   int                // Programs, and runs that have not ended.
@@ -73,6 +75,7 @@ func (p *phase) release() {
 	if p.users == 0 {
 		open.phases = slices.DeleteFunc(open.phases, func(other *phase) bool { return other == p })
 		p.exec.Finalize()
+		p.whitener.Finalize()
 	}
 }
 
@@ -83,10 +86,15 @@ func newPhase(device compute.Backend, problem Problem) (*phase, error) {
 		problem.Groups = []string{""}
 	}
 	var batch Batch
+	layers := map[string]bool{}
+	noteLayer := func(name string, _ *Node) *Node {
+		layers[name] = true
+		return nil
+	}
 	specs, err := bind.Declare(device, func(g *Graph, s net.Scope) {
 		input := func(name string, dims ...int) *Node { return Parameter(g, name, shapes.Make(dtypes.Float32, dims...)) }
 		batch.Rows, batch.Extras = input("rows", problem.Columns, problem.BatchRows), input("extras", problem.Extras)
-		problem.Loss(s.Training(map[string]*Node{}), &batch)
+		problem.Loss(s.Training(map[string]*Node{}).Whitened(noteLayer), &batch)
 		if problem.Score != nil {
 			problem.Score(s, input("held-out", problem.Columns, cmp.Or(problem.ScoreRows, problem.BatchRows)))
 		}
@@ -112,6 +120,10 @@ func newPhase(device compute.Backend, problem Problem) (*phase, error) {
 	}
 	if len(p.trained) == 0 {
 		return nil, errors.New("the model has no weights to train")
+	}
+	p.planWhitening(layers)
+	if p.whitener, err = NewExec(device, p.whiteningGraph); err != nil {
+		return nil, err
 	}
 	p.exec, err = NewExec(device, p.chunkGraph)
 	return p, err

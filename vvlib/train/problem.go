@@ -32,6 +32,12 @@ type Problem struct {
 	Epsilon float64
 	// Beta2 is the decay of Adam's mean squared gradient. 0 means 0.999.
 	Beta2 float64
+	// Nesterov has each step look ahead along the momentum, as Nadam does, which allows a higher rate.
+	Nesterov bool
+	// Whiten takes the correlation of each dense layer's inputs out of its gradient. A step then
+	// costs about a third more, and a deep network needs several times fewer. Layers of more than 600 inputs
+	// have a lower rate in place of that. The inputs of a layer must not depend on the Extras.
+	Whiten bool
 	// Decay shrinks every weight by this share of the learning rate, as AdamW does. 0 is no decay.
 	Decay float64
 	// Averaging, if not 0, is the share that each step takes in a running average of

@@ -93,7 +93,7 @@ func (r *run) call(ctx context.Context) error {
 		report.Stop = Canceled
 		return context.Cause(ctx)
 	}
-	count := min(r.convoy.steps(), r.capacity(), r.job.Steps-report.Steps)
+	count := min(r.convoy.steps(), r.capacity(), r.job.Steps-report.Steps, r.whitenIfDue())
 	noise := *r.at.Learnt.Noise
 	r.lane.steps = r.feed.next(report.Steps, count, r.at.Learnt.Updates, rand.New(&noise))
 	replies := r.convoy.ask(*r.lane, count)
@@ -155,6 +155,10 @@ func (r *run) download() checkpoint {
 	at.Learnt.Sums = updated(at.Learnt.Sums, state.sums)
 	at.Learnt.Squares = updated(at.Learnt.Squares, state.squares)
 	at.Average = updated(nil, state.average)
+	at.Whitening = net.Weights{}
+	for i, layer := range r.whitened {
+		at.Whitening[layer.Name] = bind.ArrayOf(r.lane.job.whitening[i])
+	}
 	if at.Report.Best.Step == 0 {
 		state.best = nil
 	}

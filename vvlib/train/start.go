@@ -63,6 +63,7 @@ func (p *phase) start(job Job, from checkpoint) *run {
 	for i, spec := range p.fixed {
 		given.fixed[i] = tensor(from.Learnt.Weights[spec.Name])
 	}
+	given.whitening = p.savedWhitening(from.Whitening)
 	if p.problem.Score == nil {
 		heldOut = Data{Values: net.NewArray(1, p.problem.Columns)}
 	}

@@ -18,9 +18,9 @@ const (
 
 var paperLayers = []int{512, 256, 128}
 
-// batchNormRate is the highest learning rate of the methods with batch norm. At 0.003 they send about one
-// image in a hundred to a code far from all others. A batch's own moments rein such a code in and the running
-// ones do not, and the decoders are wild out there. docs/autoencoders.md has the measurements.
+// batchNormRate is the highest learning rate of the methods with batch norm, unless gradients are whitened.
+// At 0.003 they send about one image in a hundred to a code far from all others. A batch's own moments rein
+// such a code in and the running ones do not, and the decoders are wild out there. docs/autoencoders.md has more.
 const batchNormRate = 5e-4
 
 // budget is a size of network and a way to train it, the same for every method.
@@ -28,6 +28,10 @@ type budget struct {
 	name train.Budget
 	// recipe has the layers and, unless published, all that concerns the optimiser.
 	recipe Settings
+	// pace is how many times faster than other weights a prior's trained components learn. Adam moves
+	// a weight by at most the sum of its rates: about 11 in the paper, and under 4 on a laptop. A network
+	// makes up for that with many weights, but a component's rate is one weight that has far to go.
+	pace float64
 	// published takes each method's own schedule from the paper.
 	published bool
 }
@@ -37,14 +41,14 @@ func (b budget) String() string { return string(b.name) }
 var budgets = []budget{
 	{name: train.Quick, recipe: Settings{
 		Hidden: []int{128, 64}, Codes: 1, Batch: 64, Steps: 800, Rate: 4e-3, Anneal: true, ClipNorm: 1,
-	}},
+	}, pace: 3},
 	{name: train.Laptop, recipe: Settings{
 		Hidden: paperLayers, Codes: 1, Batch: 128, Steps: 2500, Rate: 3e-3, Anneal: true, ClipNorm: 1,
-	}},
+	}, pace: 3},
 	{name: train.Long, recipe: Settings{
-		Hidden: paperLayers, Codes: 1, Batch: 128, Steps: 20_000, Rate: 1.2e-3, Cooldown: 0.7, ClipNorm: 1,
-		FromMoments: true, Beta2: 0.98,
-	}},
+		Hidden: paperLayers, Codes: 1, Batch: 256, Steps: 4500, Rate: 3e-3, Cooldown: 0.7, ClipNorm: 1,
+		FromMoments: true, Beta2: 0.95, Whiten: true,
+	}, pace: 4},
 	{name: train.Paper, recipe: Settings{Hidden: paperLayers, Codes: PredictiveCodes}, published: true},
 }
 
@@ -70,13 +74,11 @@ func (b budget) settings(m Method, images int) Settings {
 	}
 	const fewestBetweenChecks = 100
 	s.CheckEvery = max(fewestBetweenChecks, schedule.BatchesPerEpoch(images, s.Batch))
-	if m.batchNorm {
+	if m.batchNorm && !s.Whiten {
 		s.Rate = min(s.Rate, batchNormRate)
 	}
 	if m.prior.trained {
-		// Adam moves a weight by at most the sum of its rates: about 11 in the paper, and under 4 on a laptop.
-		// A network makes up for that with many weights, but a component's rate is one weight that has far to go.
-		s.PriorOptions.Pace = 3
+		s.PriorOptions.Pace = b.pace
 	}
 	return s
 }

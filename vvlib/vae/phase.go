@@ -26,7 +26,7 @@ func (d design) problem(loss func(net.Scope, *train.Batch) *Node) train.Problem 
 	return train.Problem{
 		Columns: d.values, BatchRows: d.Batch, Loss: loss,
 		Epsilon: kerasEpsilon, ClipValue: d.ClipValue, ClipNorm: d.ClipNorm,
-		Beta2: d.Beta2,
+		Beta2: d.Beta2, Whiten: d.Whiten, Nesterov: d.Whiten,
 	}
 }
 
@@ -55,9 +55,7 @@ func shuffled(seed uint64, data train.Data) func(*train.Step) {
 func (d design) rate(t, steps int) float64 {
 	switch {
 	case d.Cooldown > 0:
-		const warmUps = 30 // The rise takes 1/warmUps of the steps.
-		done := (float64(t) + 0.5) / float64(steps)
-		return d.Rate * min(1, warmUps*done, (1-done)/d.Cooldown)
+		return d.Rate * schedule.CooledDown(t, steps, d.Cooldown)
 	case d.Anneal:
 		return d.Rate * schedule.Annealed(t, steps)
 	}

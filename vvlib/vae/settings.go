@@ -48,6 +48,8 @@ type Settings struct {
 	FromMoments bool `json:"from_moments,omitempty"`
 	// Beta2 is the decay of Adam's mean squared gradient; 0 means 0.999.
 	Beta2 float64 `json:"beta2,omitempty"`
+	// Whiten trains with whitened gradients and Nesterov's momentum, which take a higher Rate; see train.Problem.
+	Whiten bool `json:"whiten,omitempty"`
 	// ClipValue limits each element of the gradient; 0 is no limit.
 	ClipValue float64 `json:"clip_value"`
 	// ClipNorm limits the gradient's length; 0 is no limit.

@@ -60,16 +60,24 @@ func (d design) job(run Run) train.Job {
 		Fill: func(t int, step *train.Step) {
 			epochs.Fill(step)
 			step.Extras[0] = float32(min(1, float64(t+1)/warmUpSteps))
-			step.Rates[0] = d.Rate * schedule.Annealed(t, d.Steps)
+			step.Rates[0] = d.rate(t)
 			step.Check = schedule.IsCheck(t, d.Steps, checks)
 		},
 	}
+}
+
+func (d design) rate(t int) float64 {
+	if d.Cooldown > 0 {
+		return d.Rate * schedule.CooledDown(t, d.Steps, d.Cooldown)
+	}
+	return d.Rate * schedule.Annealed(t, d.Steps)
 }
 
 func (d design) problem() train.Problem {
 	return train.Problem{
 		Columns: d.Values(), BatchRows: d.Batch, ScoreRows: d.Batch, Extras: 1, Loss: d.loss, Score: d.score,
 		Epsilon: 1e-7, ClipNorm: 100, Identity: fmt.Sprint("dlgm", d.Settings, d.Size),
+		Whiten: d.Whiten, Nesterov: d.Whiten, Beta2: d.Beta2, Decay: d.Decay,
 	}
 }
 

@@ -36,6 +36,12 @@ type Settings struct {
 	Batch   int     `json:"batch"` // Images in a step.
 	Steps   int     `json:"steps"` // Updates in all.
 	Rate    float64 `json:"rate"`  // The peak of Adam's learning rate; see schedule.Annealed.
+	// Cooldown, if not 0, is the share of the steps over which the rate falls; see schedule.CooledDown.
+	Cooldown float64 `json:"cooldown,omitempty"`
+	// Whiten trains with whitened gradients and Nesterov's momentum, and Beta2 and Decay are Adam's; see train.Problem.
+	Whiten bool    `json:"whiten,omitempty"`
+	Beta2  float64 `json:"beta2,omitempty"`
+	Decay  float64 `json:"decay,omitempty"`
 	// WarmUp is the share of the steps over which all of the bound but log p(x|z) is faded in,
 	// so that the prior does not switch units off before the decoder has a use for them.
 	WarmUp float64 `json:"warm_up"`

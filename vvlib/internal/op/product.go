@@ -19,13 +19,20 @@ func Affine(w, x *Node) *Node {
 }
 
 // TrainedAffine is Affine with a cheaper gradient, which cannot be differentiated again.
-func TrainedAffine(w, x *Node) *Node {
+// That of w is multiplied by whitening, as in Whitened.
+func TrainedAffine(w, x, whitening *Node) *Node {
+	if x.Shape().Dim(1) > w.Shape().Dim(0) { // (v·xᵀ)·P is then less work than v·(P·x)ᵀ.
+		w, whitening = Whitened(w, whitening), nil
+	}
 	inputs := AxisRange(0, x.Shape().Dim(0))
 	return WithGradient(Affine(w, x), []*Node{w, x}, func(v *Node) []*Node {
 		var dWeights *Node
-		if padsInput(w) {
+		switch {
+		case whitening != nil:
+			dWeights = OuterSum(v, MatProduct(whitening, withOnes(x)))
+		case padsInput(w):
 			dWeights = OuterSum(v, withOnes(x))
-		} else {
+		default:
 			dWeights = Concatenate([]*Node{OuterSum(v, x), ReduceAndKeep(v, ReduceSum, 1)}, 1)
 		}
 		// The weights are transposed outright. Given a product with the transpose, the Go backend
@@ -34,6 +41,17 @@ func TrainedAffine(w, x *Node) *Node {
 		return []*Node{dWeights, dInputs}
 	})
 }
+
+// Whitened is w [out, in+1], with its gradient multiplied from the right by a symmetric matrix. Nil is the identity.
+func Whitened(w, whitening *Node) *Node {
+	if whitening == nil {
+		return w
+	}
+	return IdentityWithCustomGradient(w, func(_, v *Node) *Node { return MatProduct(v, whitening) })
+}
+
+// SecondMoments is Σ x·xᵀ over the columns of x [in, rows], each with a last 1 for the biases: [in+1, in+1].
+func SecondMoments(x *Node) *Node { return OuterSum(withOnes(x), withOnes(x)) }
 
 // padsInput says how the biases come in. They cost a pass over one side of the
 // layer, so take the smaller side; but cutting them from large weights would copy those.
