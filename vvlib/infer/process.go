@@ -73,6 +73,9 @@ func (p process) inverseGram() *Node {
 // diagnose refuses a kernel that float32 cannot invert.
 func (f VGP) diagnose(dims int, weights net.Weights) error {
 	const worst = 4e6 // About 1/(2ε) of float32.
+	if f.Linear {
+		return nil
+	}
 	f = f.withDefaults(dims)
 	widened := xslices.Map(weights[pointsName].Values, func(v float32) float64 { return float64(v) })
 	points := mat.NewDense(f.Inputs, f.Points, widened)

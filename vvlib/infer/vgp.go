@@ -33,12 +33,16 @@ type VGP struct {
 	// Factorised makes the auxiliary model r a diagonal Normal over both ξ and f, as
 	// we recall the paper's to be. Otherwise r models ξ and takes f from q, which is tighter.
 	Factorised bool
-	Hidden     []int // The layers of r; nil means two of 32.
+	// Linear replaces the GP by the linear map that it starts as, to show what the GP adds. The amortised
+	// family is then a Normal whose covariance is diagonal plus rank c. It overrides Factorised.
+	Linear bool
+	Hidden []int // The layers of r; nil means two of 32.
 }
 
 // withDefaults fills in the settings that were left at zero.
 // A factorised r collapses to mean-field unless the GP's noise starts far above that of the factors.
 func (f VGP) withDefaults(dims int) VGP {
+	f.Factorised = f.Factorised && !f.Linear
 	jitter, stdShare := 1e-3, startingStd
 	if f.Factorised {
 		jitter, stdShare = 0.1, 0.03
@@ -68,28 +72,15 @@ func (f VGP) startingKernel(amortised bool) (amplitude, precision float64) {
 // Draw implements Family.
 func (f VGP) Draw(s Site) Draw {
 	f = f.withDefaults(s.Dims)
-	amortised := s.Features != nil
-	amplitude, precision := f.startingKernel(amortised)
 	shifts, place := s.Dims, f.placeAlone
-	if amortised {
+	if s.Features != nil {
 		shifts, place = f.Inputs, f.placeForItem
 	}
 	outputs := shifts + s.Dims                // f holds the shifts of the means, then those of the log stds.
 	base := MeanField{Std: f.Std}.gaussian(s) // μ₀ and ℓ₀
 
-	// The variational data. The first targets start as a linear map of the points, and the rest as 0.
-	points := s.Scope.Weight(pointsName, initial.StandardNormal, f.Inputs, f.Points) // [c, m]
-	linear := op.MatProduct(s.Scope.Fixed("start", startingMap(shifts), outputs, f.Inputs), points)
-	targets := Add(linear, s.Scope.Weight("targets", net.Constant(0), outputs, f.Points)) // [outputs, m]
-	logPrecisions := s.Scope.Weight(precisionsName, logOf(precision), f.Inputs, 1)
-	gp := process{points: points, logPrecisions: logPrecisions, jitter: f.Jitter}
-
-	// ξ ~ N(0, I), and f ~ GP(ξ) given the variational data.
-	xi := s.Normal(f.Inputs)                                // [c, columns]
-	mean, variance := gp.conditional(xi, targets, s.Shared) // [outputs, columns] and [1, columns]
-	logStd := Add(MulScalar(Log(variance), 0.5), s.Scope.Weight("log-amplitude", logOf(amplitude), 1, 1))
-	atXi := variational.Gaussian{Mean: mean, LogStd: BroadcastToShape(logStd, mean.Shape())}
-	values, logQValues := atXi.Draw(s.Normal(outputs))
+	xi := s.Normal(f.Inputs) // ξ ~ N(0, I), [c, columns]
+	values, logQValues := f.valuesAt(s, xi, shifts)
 
 	// z ~ mean-field, with f as its parameters.
 	placed := place(s, base, Slice(values, AxisRange(0, shifts)))
@@ -111,6 +102,27 @@ func (f VGP) Draw(s Site) Draw {
 		gain = Sub(r.LogProb(xi), StandardLogProb(xi))
 	}
 	return Draw{Z: z, LogQ: Sub(logQ, gain), Auxiliary: gain}
+}
+
+// valuesAt draws f ~ GP(ξ) given the variational data, [shifts + dims, columns], with its log density.
+func (f VGP) valuesAt(s Site, xi *Node, shifts int) (values, logQ *Node) {
+	outputs := shifts + s.Dims
+	start := s.Scope.Fixed("start", startingMap(shifts), outputs, f.Inputs)
+	if f.Linear {
+		return op.MatProduct(start, xi), nil
+	}
+	// The first targets start as a linear map of the points, and the rest as 0.
+	amplitude, precision := f.startingKernel(s.Features != nil)
+	points := s.Scope.Weight(pointsName, initial.StandardNormal, f.Inputs, f.Points) // [c, m]
+	linear := op.MatProduct(start, points)
+	targets := Add(linear, s.Scope.Weight("targets", net.Constant(0), outputs, f.Points)) // [outputs, m]
+	logPrecisions := s.Scope.Weight(precisionsName, logOf(precision), f.Inputs, 1)
+	gp := process{points: points, logPrecisions: logPrecisions, jitter: f.Jitter}
+
+	mean, variance := gp.conditional(xi, targets, s.Shared) // [outputs, columns] and [1, columns]
+	logStd := Add(MulScalar(Log(variance), 0.5), s.Scope.Weight("log-amplitude", logOf(amplitude), 1, 1))
+	atXi := variational.Gaussian{Mean: mean, LogStd: BroadcastToShape(logStd, mean.Shape())}
+	return atXi.Draw(s.Normal(outputs))
 }
 
 // placement is how the GP's shifts reach z, and how r reads them back.

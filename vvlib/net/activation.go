@@ -39,5 +39,13 @@ func (a Activation) Apply(x *Node) *Node {
 	return nil
 }
 
+// in is the activation of x as the scope needs it. GoMLX's own SiLU cannot be differentiated twice.
+func (a Activation) in(s Scope, x *Node) *Node {
+	if a == SiLU && s.unfused {
+		return Mul(x, Sigmoid(x))
+	}
+	return a.Apply(x)
+}
+
 // Positive is the softplus, log(1 + eˣ).
 func Positive(x *Node) *Node { return op.Positive(x) }

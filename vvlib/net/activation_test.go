@@ -48,3 +48,32 @@ func TestLargeLayersHaveTheGradientsOfAPlainProduct(t *testing.T) {
 	}, w.Tensor(), x.Tensor()))(t)
 	vvtest.Near(t, "the largest gap", float64(bind.ArrayOf(gap).Values[0]), 0, 1e-4)
 }
+
+// Whitening multiplies the inputs where the rows are fewer than the outputs, and otherwise the gradient.
+func TestAWhitenedLayerHasThePlainGradientTimesItsMatrix(t *testing.T) {
+	const in, out = 5, 6
+	for _, rows := range []int{3, 9} {
+		w, x, root := net.NewArray(out, in+1), net.NewArray(in, rows), net.NewArray(in+1, in+1)
+		for name, array := range map[string]net.Array{"w": w, "x": x, "root": root} {
+			initial.StandardNormal(random.Stream(1, name), nil, array)
+		}
+		gap := vvtest.Must(CallOnce(vvtest.Backend(t), func(w, x, root *Node) *Node {
+			whitening := Add(root, Transpose(root, 0, 1))
+			gradients := func(s net.Scope) []*Node {
+				return autodiff.Gradient(ReduceAllMean(Square(net.MLP{}.Apply(s, x, out))), w, x)
+			}
+			plain := bind.Scope([]bind.Spec{{Name: "output"}}, []*Node{w})
+			whitened := plain.Training(map[string]*Node{}).Whitened(func(string, *Node) *Node { return whitening })
+			want := gradients(plain)
+			want[0] = DotProduct(want[0], whitening)
+			total := ScalarZero(w.Graph(), w.DType())
+			for _, got := range [][]*Node{gradients(whitened), gradients(whitened.Unfused())} {
+				for i := range got {
+					total = Add(total, ReduceAllMax(Abs(Sub(got[i], want[i]))))
+				}
+			}
+			return total
+		}, w.Tensor(), x.Tensor(), root.Tensor()))(t)
+		vvtest.Near(t, fmt.Sprint("the gap with ", rows, " rows"), float64(bind.ArrayOf(gap).Values[0]), 0, 1e-4)
+	}
+}

@@ -48,7 +48,7 @@ func (m MLP) Apply(s Scope, x *Node, outputs int) *Node {
 		if m.BatchNorm {
 			x = batchNorm(s.In(fmt.Sprint("norm", i)), x)
 		}
-		x = m.Activation.Apply(x)
+		x = m.Activation.in(s, x)
 	}
 	return dense(s, "output", m.initOutput, x, outputs)
 }

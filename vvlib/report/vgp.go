@@ -23,7 +23,8 @@ func vgpBlocks(r *study.Results) []Block {
 
 func vgpTable(r *study.Results, g grid, dataset string) Block {
 	t := Table{Header: []string{
-		"Method", "Bound", "Estimate", "Active units", "Auxiliary gain", "Importance samples", "Test images", "Steps × batch",
+		"Method", "Bound", "Estimate", "Active units", "Auxiliary gain", "Importance samples", "Test images",
+		"Steps × batch", "Minutes",
 	}}
 	for _, method := range r.Study.Methods {
 		trials := trialsOf(r, dataset, method)
@@ -35,13 +36,23 @@ func vgpTable(r *study.Results, g grid, dataset string) Block {
 			row = append(row, g.cells[cellKey{dataset, method, column}].text(numtext.Brief))
 		}
 		first := trials[0].Values
-		t.Add(append(row, first["importance_samples"], first["test_images"], first["steps"]+" × "+first["batch"])...)
+		scored, steps := first["test_images"], first["steps"]+" × "+first["batch"]
+		if first["refined_images"] != "" {
+			scored += fmt.Sprintf(" (%s, ±%.2f)", first["refined_images"], trials[0].Number("estimate_error"))
+		}
+		if first["start_steps"] != "" {
+			steps += ", after the VAE's " + first["start_steps"]
+		}
+		minutes := fmt.Sprintf("%.1f", trials[0].Number("seconds")/60)
+		t.Add(append(row, first["importance_samples"], scored, steps, minutes)...)
 	}
 	return Block{
 		Name: "table-" + dataset, Heading: "Test −log p(x) on " + dataset, Tables: []Table{t},
-		Text: "In nats, as mean±std (trials); lower is better. Compare only rows with the same steps, " +
+		Text: "In nats, as mean±std (trials); lower is better. Compare only rows with the same steps or time, " +
 			"and a bound only with a bound. IWAE's bound is its own, of several draws. " +
 			"A VGP whose auxiliary gain is 0 has collapsed to mean-field. " +
+			"The last four columns are the first trial's. Where only some test images got all the samples, " +
+			"brackets hold their number and the standard error that this adds to the estimate. " +
 			"The pixels of binarized-mnist were fixed once, and those of other sets are drawn anew at each use.",
 	}
 }

@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strconv"
 
 	"github.com/gomlx/compute"
 
 	"github.com/vv/vv/vvlib/backend"
-	"github.com/vv/vv/vvlib/images"
 	"github.com/vv/vv/vvlib/internal/dlgm"
 	"github.com/vv/vv/vvlib/internal/numtext"
 	"github.com/vv/vv/vvlib/internal/random"
@@ -28,7 +26,7 @@ func vgpStudy() Study {
 		Datasets: []string{fixedMNIST, "mnist", shapes.Name}, Optional: []string{"mnist", shapes.Name},
 		Columns: []string{
 			"bound", "estimate", "importance_samples", "test_images", "active_units", "auxiliary",
-			"steps", "best_step", "batch",
+			"steps", "best_step", "batch", "refined_images", "estimate_error", "start_steps",
 		},
 	}
 }
@@ -87,7 +85,7 @@ func (v vgpRunner) Run(ctx context.Context, trial int) (map[string]string, error
 	}
 	values, err := v.fitAndScore(ctx, run)
 	if err == nil || errors.Is(err, train.ErrDiverged) {
-		os.Remove(run.Checkpoint) // One that stays costs only space.
+		run.RemoveCheckpoints()
 	}
 	return values, err
 }
@@ -97,7 +95,7 @@ func (v vgpRunner) fitAndScore(ctx context.Context, run dlgm.Run) (map[string]st
 	if err != nil {
 		return nil, err
 	}
-	scores, err := model.Evaluate(ctx, someOf(v.data.Test, v.settings.TestImages), v.settings.Draws)
+	scores, err := model.Evaluate(ctx, v.data.Test, v.settings.Evaluation)
 	if err != nil {
 		return nil, err
 	}
@@ -116,13 +114,12 @@ func (v vgpRunner) fitAndScore(ctx context.Context, run dlgm.Run) (map[string]st
 		"best_step":          strconv.Itoa(model.Best.Step),
 		"batch":              strconv.Itoa(v.settings.Batch),
 	}
-	return values, writeSheet(filepath.Join(v.Out, sheetFile("vgp", v.key)), stages...)
-}
-
-// someOf picks up to n images at random, since the fixed binarisation's test set is sorted by digit.
-func someOf(set images.Set, n int) images.Set {
-	if n >= set.Len() {
-		return set
+	if v.settings.Refined > 0 {
+		values["refined_images"] = strconv.Itoa(min(v.settings.Refined, v.settings.TestImages))
+		values["estimate_error"] = numtext.Format(scores.EstimateError)
 	}
-	return set.Subset(random.Stream(0, "scored").Perm(set.Len())[:n])
+	if start := v.settings.Start; start != nil {
+		values["start_steps"] = strconv.Itoa(start.Steps)
+	}
+	return values, writeSheet(filepath.Join(v.Out, sheetFile("vgp", v.key)), stages...)
 }

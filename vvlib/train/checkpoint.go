@@ -67,9 +67,7 @@ func (c checkpoint) write(path string) error {
 
 // arraySets are the large parts of a checkpoint.
 func (c *checkpoint) arraySets() []*net.Weights {
-	return []*net.Weights{
-		&c.Learnt.Weights, &c.Learnt.Sums, &c.Learnt.Squares, &c.Report.Weights, &c.Average, &c.Whitening,
-	}
+	return []*net.Weights{&c.Learnt.Weights, &c.Learnt.Sums, &c.Learnt.Squares, &c.Report.Weights, &c.Average}
 }
 
 // encode writes one array at a time, since gob holds the whole of a value in memory, several times over.

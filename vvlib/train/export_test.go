@@ -13,6 +13,9 @@ func AsOnGPU(t *testing.T) {
 	t.Cleanup(func() { isGPU = was })
 }
 
+// DampedInverseRoot is the whitening of a layer, from the second moments of its inputs.
+var DampedInverseRoot = dampedInverseRoot
+
 // Lanes is the most models that have shared a call of the program.
 func (p *Program) Lanes() int {
 	open.Lock()

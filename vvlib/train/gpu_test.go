@@ -21,9 +21,9 @@ func TestNoiseDrawnOnTheDeviceHasItsDistribution(t *testing.T) {
 	TestNoiseHasItsDistribution(t)
 }
 
-// everyFeature has noise, running moments, clipping, decay and averaging.
+// everyFeature has noise, running moments, clipping, decay, averaging and whitening.
 var everyFeature = train.Problem{
-	Columns: 1, BatchRows: 2, Epsilon: 1e-7, Averaging: 0.3, Decay: 0.01, ClipNorm: 5,
+	Columns: 1, BatchRows: 2, Epsilon: 1e-7, Averaging: 0.3, Decay: 0.01, ClipNorm: 5, Whiten: true, Nesterov: true,
 	Loss: func(s net.Scope, b *train.Batch) *Node {
 		noisy := Add(b.Rows, b.Normal(1, 2))
 		network := net.MLP{Hidden: []int{2}, Activation: net.ELU, BatchNorm: true}

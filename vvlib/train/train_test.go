@@ -80,6 +80,21 @@ func TestStepsFollowAdamAcrossCallsAndPhases(t *testing.T) {
 	}
 }
 
+func TestNesterovsStepsLookAhead(t *testing.T) {
+	const steps, rate = 30, 0.3
+	w, mean, square := 0.0, 0.0, 0.0
+	for n := 1.0; n <= steps; n++ {
+		gradient := 2 * (w - 10)
+		mean, square = 0.9*mean+0.1*gradient, 0.999*square+0.001*gradient*gradient
+		ahead := 0.9*mean + 0.1*gradient
+		w -= rate * ahead / (1 - math.Pow(0.9, n)) / math.Sqrt(square/(1-math.Pow(0.999, n)))
+	}
+	problem := meanProblem
+	problem.Nesterov = true
+	report := vvtest.Must(program(t, problem).Run(t.Context(), towardTen(steps, rate)))(t)
+	vvtest.Near(t, "the last weight", weight(report.Last, "w"), w, 1e-3)
+}
+
 func TestBestWeightsAreRestored(t *testing.T) {
 	p := program(t, meanProblem)
 	for patience, want := range map[int]train.StopReason{7: train.Converged, 0: train.StepLimit} {

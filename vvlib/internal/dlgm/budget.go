@@ -19,7 +19,7 @@ type budget struct {
 	// model with one. Its Importance is IWAE's. Steps come from the field below.
 	shared Settings
 	steps  map[length]int
-	// equalTime gives a costly method fewer steps than those, so that it trains for as long as the VGP.
+	// equalTime gives a costly method the time of the VGP, and not those steps; see inEqualTime.
 	equalTime bool
 	draw      drawBudget
 	// A method of full length is scored by the first, and any other by the second.
@@ -68,16 +68,16 @@ var budgets = []budget{
 	{
 		name: train.Long,
 		shared: Settings{
-			Units: 200, Activation: net.ELU, Latents: []int{100, 50},
+			Units: 200, Activation: net.SiLU, Latents: []int{100, 50},
 			Importance: 50, FlowLength: 80, Leapfrogs: 8, Points: 100, Inputs: 10,
-			Batch: 100, Rate: 2e-3, WarmUp: 0.3,
+			Batch: 256, Rate: 8e-3, Cooldown: 0.7, WarmUp: 0.1, Whiten: true, Beta2: 0.98, Decay: 0.01,
 		},
-		steps: map[length]int{full: 100_000, costly: 100_000, short: 10_000}, equalTime: true,
+		steps: map[length]int{full: 20_000, costly: 20_000, short: 2500}, equalTime: true,
 		draw: drawBudget{
-			glimpses: 8, read: 8, write: 10, units: 128, latent: 10, inputs: 3, batch: 64, steps: 40_000, rate: 2e-3,
+			glimpses: 8, read: 8, write: 10, units: 128, latent: 10, inputs: 3, batch: 64, steps: 10_000, rate: 6e-3,
 		},
-		thorough: Evaluation{Draws: 5000, TestImages: allImages, HeldOutImages: allImages},
-		brief:    Evaluation{Draws: 5000, TestImages: 2000, HeldOutImages: allImages},
+		thorough: Evaluation{Draws: 5000, TestImages: allImages, Refined: 1000, HeldOutImages: allImages},
+		brief:    Evaluation{Draws: 5000, TestImages: allImages, Refined: 100, HeldOutImages: 1000},
 	},
 	{
 		name: train.Paper,
@@ -121,7 +121,7 @@ func (b budget) settings(m method) Settings {
 		s.Importance = 1
 	}
 	if b.equalTime && m.cost > 0 {
-		s.Steps = int(float64(s.Steps) / m.cost)
+		s = b.inEqualTime(m, s)
 	}
 	if m.vary != nil {
 		m.vary(&s)
@@ -132,5 +132,19 @@ func (b budget) settings(m method) Settings {
 		s.Units, s.Latents, s.Inputs = d.units, []int{d.latent}, d.inputs
 		s.Batch, s.Steps, s.Rate = d.batch, d.steps, d.rate
 	}
+	return s
+}
+
+// inEqualTime starts a costly method from the trained VAE of as many layers, which takes about half of the
+// VGP's time, and gives it the other half. From scratch it would see each image only a few times.
+func (b budget) inEqualTime(m method, s Settings) Settings {
+	const (
+		timeLeft = 0.5
+		batch    = 64 // A small one makes more steps of that time.
+		rate     = 1e-3
+	)
+	s.Start = new(b.settings(method{name: fmt.Sprint("vae-", m.layers), layers: m.layers}))
+	s.Steps = int(timeLeft * float64(s.Steps) / m.cost)
+	s.Batch, s.Rate, s.WarmUp = batch, rate, 0
 	return s
 }

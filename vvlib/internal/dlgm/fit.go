@@ -3,12 +3,15 @@ package dlgm
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math/rand/v2"
+	"os"
 
 	"github.com/gomlx/compute"
 	. "github.com/gomlx/gomlx/core/graph"
 
 	"github.com/vv/vv/vvlib/images"
+	"github.com/vv/vv/vvlib/internal/bind"
 	"github.com/vv/vv/vvlib/internal/op"
 	"github.com/vv/vv/vvlib/internal/random"
 	"github.com/vv/vv/vvlib/internal/schedule"
@@ -21,8 +24,22 @@ import (
 type Run struct {
 	Seed           uint64
 	Train, HeldOut images.Set
-	Checkpoint     string // See train.Job.
+	Checkpoint     string // See train.Job. Settings with a Start keep a second file beside it.
 	Progress       func(train.Progress)
+}
+
+// ofStart is the run of the model that this one starts from.
+func (r Run) ofStart() Run {
+	if r.Checkpoint != "" {
+		r.Checkpoint += ".start"
+	}
+	return r
+}
+
+// RemoveCheckpoints is for a run that will not be resumed. A file that stays costs only space.
+func (r Run) RemoveCheckpoints() {
+	os.Remove(r.Checkpoint)
+	os.Remove(r.ofStart().Checkpoint)
 }
 
 // Fit trains one model on grey images, and keeps the weights of the best of ten checks.
@@ -32,12 +49,23 @@ func (s Settings) Fit(ctx context.Context, device compute.Backend, run Run) (*Mo
 	if err != nil {
 		return nil, err
 	}
+	job := d.job(run)
+	if s.Start != nil {
+		first := *s.Start
+		first.Dynamic = s.Dynamic
+		start, err := first.Fit(ctx, device, run.ofStart())
+		if err != nil {
+			return nil, err
+		}
+		job.Weights = start.Weights
+		maps.DeleteFunc(job.Weights, func(name string, _ net.Array) bool { return bind.Spec{Name: name}.IsNoise() })
+	}
 	program, err := train.NewProgram(device, d.problem())
 	if err != nil {
 		return nil, err
 	}
 	defer program.Close()
-	report, err := program.Run(ctx, d.job(run))
+	report, err := program.Run(ctx, job)
 	if err != nil {
 		return nil, err
 	}
@@ -74,6 +102,7 @@ func (d design) rate(t int) float64 {
 }
 
 func (d design) problem() train.Problem {
+	d.Start = nil // It does not shape the graph, and its address would spoil the identity.
 	return train.Problem{
 		Columns: d.Values(), BatchRows: d.Batch, ScoreRows: d.Batch, Extras: 1, Loss: d.loss, Score: d.score,
 		Epsilon: 1e-7, ClipNorm: 100, Identity: fmt.Sprint("dlgm", d.Settings, d.Size),

@@ -18,7 +18,7 @@ type method struct {
 	// weighted trains on the importance-weighted bound of several draws.
 	weighted bool
 	length   length
-	// cost is the time of a costly step, in steps of the VGP with as many layers, on one core with XLA.
+	// cost is the time of a step under inEqualTime, in steps of the VGP with as many layers, on one core with XLA.
 	cost float64
 	// vary, if not nil, changes the budget's settings for an ablation.
 	vary func(*Settings)
@@ -40,20 +40,22 @@ var methods = []method{
 	{name: "vgp-2", layers: 2, family: vgp},
 
 	{name: "vae-1-short", layers: 1, family: meanField, length: short},
-	{name: "iwae-1", layers: 1, family: meanField, length: costly, cost: 18, weighted: true},
-	{name: "flow-1", layers: 1, family: flow, length: costly, cost: 3.7},
-	{name: "hvi-1", layers: 1, family: hamiltonian, length: costly, cost: 4.9},
+	{name: "iwae-1", layers: 1, family: meanField, length: costly, cost: 7, weighted: true},
+	{name: "flow-1", layers: 1, family: flow, length: costly, cost: 2},
+	{name: "hvi-1", layers: 1, family: hamiltonian, length: costly, cost: 2.5},
 	{name: "vgp-1-short", layers: 1, family: vgp, length: short},
 
 	{name: "vae-2-short", layers: 2, family: meanField, length: short},
-	{name: "iwae-2", layers: 2, family: meanField, length: costly, cost: 13, weighted: true},
-	{name: "flow-2", layers: 2, family: flow, length: costly, cost: 4.4},
-	{name: "hvi-2", layers: 2, family: hamiltonian, length: costly, cost: 3.4},
+	{name: "iwae-2", layers: 2, family: meanField, length: costly, cost: 5, weighted: true},
+	{name: "flow-2", layers: 2, family: flow, length: costly, cost: 2.7},
+	{name: "hvi-2", layers: 2, family: hamiltonian, length: costly, cost: 1.7},
 	{name: "vgp-2-short", layers: 2, family: vgp, length: short},
 
-	// Ablations of the short VGPs. The first two are the paper's choices, as we recall them.
+	// Ablations of the short VGPs. The first three are the paper's choices, as we recall them.
 	{name: "vgp-1-m500", layers: 1, family: vgp, length: short, vary: func(s *Settings) { s.Points = 500 }},
 	{name: "vgp-1-cd", layers: 1, family: vgp, length: short, vary: func(s *Settings) { s.Inputs = 0 }},
+	{name: "vgp-1-paper-r", layers: 1, family: factorisedVGP, length: short},
+	{name: "vgp-1-no-gp", layers: 1, family: linearVGP, length: short},
 	{name: "vgp-1-deep-r", layers: 1, family: vgp, length: short, vary: deepAuxiliary},
 	{name: "vgp-2-deep-r", layers: 2, family: vgp, length: short, vary: deepAuxiliary},
 
@@ -89,7 +91,21 @@ func hamiltonian(s Settings) infer.Family {
 	return infer.Hamiltonian{MeanField: infer.MeanField{Std: startingStd}, Steps: s.Leapfrogs, Hidden: s.auxiliaryLayers()}
 }
 
-func vgp(s Settings) infer.Family {
+func vgp(s Settings) infer.Family { return usualVGP(s) }
+
+func factorisedVGP(s Settings) infer.Family {
+	family := usualVGP(s)
+	family.Factorised = true
+	return family
+}
+
+func linearVGP(s Settings) infer.Family {
+	family := usualVGP(s)
+	family.Linear = true
+	return family
+}
+
+func usualVGP(s Settings) infer.VGP {
 	return infer.VGP{
 		Points: s.Points, Inputs: s.Inputs, Spread: startingSpread, Std: startingStd, Hidden: s.auxiliaryLayers(),
 	}

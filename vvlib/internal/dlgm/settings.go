@@ -45,6 +45,9 @@ type Settings struct {
 	// WarmUp is the share of the steps over which all of the bound but log p(x|z) is faded in,
 	// so that the prior does not switch units off before the decoder has a use for them.
 	WarmUp float64 `json:"warm_up"`
+
+	// Start, if not nil, is a model with the same networks that is trained first. This one goes on from its weights.
+	Start *Settings `json:"start,omitempty"`
 }
 
 func (s Settings) auxiliaryLayers() []int {
@@ -58,6 +61,8 @@ func (s Settings) auxiliaryLayers() []int {
 type Evaluation struct {
 	Draws      int // Importance samples for each test image.
 	TestImages int // The most test images that are scored.
+	// Refined, if not 0, is how many of the test images get all of the Draws; see Model.Evaluate.
+	Refined int `json:",omitempty"`
 	// HeldOutImages is the most images that a check sees during training.
 	HeldOutImages int `json:"-"`
 }
