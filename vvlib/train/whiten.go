@@ -95,11 +95,11 @@ func (p *phase) whiteningGraph(inputs []*Node) []*Node {
 }
 
 // dampedInverseRoot is P for any multiple of C, to within a tenth in each direction. GoMLX has no
-// eigenvectors, so this is the coupled Newton–Schulz iteration, scaled as by Chen and Chow (2014):
+// eigenvectors, so this is the coupled Newton–Schulz iteration, with a scale a that speeds it up:
 //
-//	T = a·(3I − a²·Z·Y)/2      Y ← Y·T      Z ← T·Z
+//	T = a·(3I − a²·Z·Y)/2      Y ← Y·T      Z ← T·Z      a² = 3/(1 + l + l²)
 //
-// Y starts as a matrix A with eigenvalues in [l², 1], and Z goes from I to A^(−½).
+// Y starts as a matrix A with eigenvalues in [l², 1], and Z goes from I to A^(−½). Each round raises l.
 func dampedInverseRoot(moments *Node) *Node {
 	const nearEnough = 0.9
 	n := moments.Shape().Dim(0)

@@ -96,6 +96,7 @@ func vgp(s Settings) infer.Family { return usualVGP(s) }
 func factorisedVGP(s Settings) infer.Family {
 	family := usualVGP(s)
 	family.Factorised = true
+	family.Spread, family.Std = startingStd, 0 // The GP must start far wider than the factors.
 	return family
 }
 
