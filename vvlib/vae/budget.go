@@ -32,6 +32,8 @@ type budget struct {
 	// a weight by at most the sum of its rates: about 11 in the paper, and under 4 on a laptop. A network
 	// makes up for that with many weights, but a component's rate is one weight that has far to go.
 	pace float64
+	// mostEpochs, if not 0, cuts the steps for a small set, which whitened steps soon learn by heart.
+	mostEpochs int
 	// published takes each method's own schedule from the paper.
 	published bool
 }
@@ -48,7 +50,7 @@ var budgets = []budget{
 	{name: train.Long, recipe: Settings{
 		Hidden: paperLayers, Codes: 1, Batch: 256, Steps: 4500, Rate: 3e-3, Cooldown: 0.7, ClipNorm: 1,
 		FromMoments: true, Beta2: 0.95, Whiten: true,
-	}, pace: 4},
+	}, pace: 4, mostEpochs: 25},
 	{name: train.Paper, recipe: Settings{Hidden: paperLayers, Codes: PredictiveCodes}, published: true},
 }
 
@@ -73,7 +75,11 @@ func (b budget) settings(m Method, images int) Settings {
 		return s
 	}
 	const fewestBetweenChecks = 100
-	s.CheckEvery = max(fewestBetweenChecks, schedule.BatchesPerEpoch(images, s.Batch))
+	epoch := schedule.BatchesPerEpoch(images, s.Batch)
+	s.CheckEvery = max(fewestBetweenChecks, epoch)
+	if b.mostEpochs > 0 {
+		s.Steps, s.CheckEvery = min(s.Steps, b.mostEpochs*epoch), epoch
+	}
 	if m.batchNorm && !s.Whiten {
 		s.Rate = min(s.Rate, batchNormRate)
 	}

@@ -121,6 +121,15 @@ func checkContract(t *testing.T, method string) {
 }
 
 // After two tiny steps a model is still where it started.
+func TestTheLongBudgetIsShorterForFewImages(t *testing.T) {
+	for images, want := range map[int]int{18: 25, 2700: 275, 1_000_000: 4500} {
+		s := vvtest.Must(vae.Options{Budget: train.Long}.Settings(images))(t)
+		if s.Steps != want || s.CheckEvery > s.Steps {
+			t.Errorf("%d images get %d steps, and a check every %d", images, s.Steps, s.CheckEvery)
+		}
+	}
+}
+
 func TestTheLongBudgetStartsAtThePixelsMoments(t *testing.T) {
 	run := smallRun()
 	for i := range run.Train.Len() {
