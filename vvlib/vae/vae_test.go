@@ -120,7 +120,6 @@ func checkContract(t *testing.T, method string) {
 	}
 }
 
-// After two tiny steps a model is still where it started.
 func TestTheLongBudgetIsShorterForFewImages(t *testing.T) {
 	for images, want := range map[int]int{18: 25, 2700: 275, 1_000_000: 4500} {
 		s := vvtest.Must(vae.Options{Budget: train.Long}.Settings(images))(t)
@@ -130,6 +129,7 @@ func TestTheLongBudgetIsShorterForFewImages(t *testing.T) {
 	}
 }
 
+// After two tiny steps a model is still where it started.
 func TestTheLongBudgetStartsAtThePixelsMoments(t *testing.T) {
 	run := smallRun()
 	for i := range run.Train.Len() {
