@@ -87,14 +87,11 @@ func newPhase(device compute.Backend, problem Problem) (*phase, error) {
 	}
 	var batch Batch
 	layers := map[string]bool{}
-	noteLayer := func(name string, _ *Node) *Node {
-		layers[name] = true
-		return nil
-	}
+	noteLayer := func(name string, _ *Node) { layers[name] = true }
 	specs, err := bind.Declare(device, func(g *Graph, s net.Scope) {
 		input := func(name string, dims ...int) *Node { return Parameter(g, name, shapes.Make(dtypes.Float32, dims...)) }
 		batch.Rows, batch.Extras = input("rows", problem.Columns, problem.BatchRows), input("extras", problem.Extras)
-		problem.Loss(s.Training(map[string]*Node{}).Whitened(noteLayer), &batch)
+		problem.Loss(watched(s, noteLayer), &batch)
 		if problem.Score != nil {
 			problem.Score(s, input("held-out", problem.Columns, cmp.Or(problem.ScoreRows, problem.BatchRows)))
 		}

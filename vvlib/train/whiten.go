@@ -67,6 +67,14 @@ func (m *model) whiteningOf(layer string, _ *Node) *Node {
 	return nil
 }
 
+// watched is the scope of a training step that only shows the inputs of its dense layers.
+func watched(s net.Scope, watch func(layer string, inputs *Node)) net.Scope {
+	return s.Training(map[string]*Node{}).Whitened(func(layer string, inputs *Node) *Node {
+		watch(layer, inputs)
+		return nil
+	})
+}
+
 // whiteningGraph gives each layer's P from the batches of a chunk. It takes a lane's whiteningInputs.
 func (p *phase) whiteningGraph(inputs []*Node) []*Node {
 	m := &model{phase: p, lane: newLane[*Node](p)}
@@ -75,17 +83,16 @@ func (p *phase) whiteningGraph(inputs []*Node) []*Node {
 	for i, layer := range p.whitened {
 		sums[i] = BroadcastToDims(ScalarZero(m.job.train.Graph(), m.job.train.DType()), layer.Dims[1], layer.Dims[1])
 	}
-	watch := func(layer string, x *Node) *Node {
+	watch := func(layer string, x *Node) {
 		if i := p.whitenedIndex(layer); i >= 0 {
 			sums[i] = Add(sums[i], op.SecondMoments(x))
 		}
-		return nil
 	}
 	t := ZerosLike(m.steps.count)
 	carried := op.Carry(&t, &m.steps.count).AndEach(sums, m.state.weights, m.job.fixed)
 	carried.While(func() *Node { return LessThan(t, m.steps.count) }, func() {
 		m.rows = m.batch(t)
-		p.problem.Loss(m.scope(m.state.weights).Training(map[string]*Node{}).Whitened(watch), m.seenAt(t))
+		p.problem.Loss(watched(m.scope(m.state.weights), watch), m.seenAt(t))
 		t = OnePlus(t)
 	})
 	for i, sum := range sums {
