@@ -18,7 +18,8 @@ type method struct {
 	// weighted trains on the importance-weighted bound of several draws.
 	weighted bool
 	length   length
-	// cost is the time of a step under inEqualTime, in steps of the VGP with as many layers, on one core with XLA.
+	// cost is the time of a step under inEqualTime, in steps of the VGP with as many layers.
+	// Each is the median of three timings on one core, with the Go backend.
 	cost float64
 	// vary, if not nil, changes the budget's settings for an ablation.
 	vary func(*Settings)
@@ -40,15 +41,15 @@ var methods = []method{
 	{name: "vgp-2", layers: 2, family: vgp},
 
 	{name: "vae-1-short", layers: 1, family: meanField, length: short},
-	{name: "iwae-1", layers: 1, family: meanField, length: costly, cost: 7, weighted: true},
-	{name: "flow-1", layers: 1, family: flow, length: costly, cost: 2},
-	{name: "hvi-1", layers: 1, family: hamiltonian, length: costly, cost: 2.5},
+	{name: "iwae-1", layers: 1, family: meanField, length: costly, cost: 2.3, weighted: true},
+	{name: "flow-1", layers: 1, family: flow, length: costly, cost: 1.4},
+	{name: "hvi-1", layers: 1, family: hamiltonian, length: costly, cost: 2.2},
 	{name: "vgp-1-short", layers: 1, family: vgp, length: short},
 
 	{name: "vae-2-short", layers: 2, family: meanField, length: short},
-	{name: "iwae-2", layers: 2, family: meanField, length: costly, cost: 5, weighted: true},
-	{name: "flow-2", layers: 2, family: flow, length: costly, cost: 2.7},
-	{name: "hvi-2", layers: 2, family: hamiltonian, length: costly, cost: 1.7},
+	{name: "iwae-2", layers: 2, family: meanField, length: costly, cost: 2.6, weighted: true},
+	{name: "flow-2", layers: 2, family: flow, length: costly, cost: 3},
+	{name: "hvi-2", layers: 2, family: hamiltonian, length: costly, cost: 2.4},
 	{name: "vgp-2-short", layers: 2, family: vgp, length: short},
 
 	// Ablations of the short VGPs. The first three are the paper's choices, as we recall them.
